@@ -1,0 +1,1 @@
+"""Particulate pollution where no monitor measured, and for the week ahead."""

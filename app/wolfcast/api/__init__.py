@@ -1,0 +1,1 @@
+"""The HTTP application: routes put together behind access control."""

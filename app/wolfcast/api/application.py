@@ -1,0 +1,15 @@
+"""Put the routes together."""
+
+from fastapi import FastAPI
+
+from wolfcast.settings import Settings
+from wolfcast.store.database import Database
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    """The API over a database that is already migrated."""
+    settings = settings or Settings()
+    app = FastAPI(title="Wolfcast")
+    app.state.settings = settings
+    app.state.database = Database(settings)
+    return app

@@ -1,0 +1,65 @@
+"""The panel: every daily value that a model may read, as variable × station × day."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+MAX_LEAD = 7
+# The variables whose latest hours a forecast reads.
+HOURLY = (
+    "pm25",
+    "pm10",
+    "temperature",
+    "dew_point",
+    "pressure",
+    "humidity",
+    "precipitation",
+    "wind_speed",
+    "wind_direction",
+)
+
+
+@dataclass(frozen=True)
+class Places:
+    """Stations, or points with no monitor. An unknown coordinate or height is NaN."""
+
+    names: tuple[str, ...]
+    latitude: Doubles
+    longitude: Doubles
+    elevation: Doubles
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Consecutive local days at the stations, sorted by name, with nearby weather and AOD linked.
+
+    A missing value is NaN, and a variable with no value at all may be left out.
+    """
+
+    stations: Places
+    start: date
+    days: int
+    # variable -> [station, day]
+    daily: Mapping[str, Floats]
+    # variable of HOURLY -> [station, day, local hour], from readings shorter than a day
+    hourly: Mapping[str, Floats] = field(default_factory=dict)
+    # weather variable -> [station, day, lead - 1]: the latest forecast of that day issued by the
+    # hour of issue on day - lead. Loaded for one hour of issue.
+    forecasts: Mapping[str, Floats] = field(default_factory=dict)
+    # variable -> the sources that its daily values came from
+    sources: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def index(self, day: date) -> int:
+        """The position of a date on the day axis; it may lie outside the panel."""
+        return (day - self.start).days

@@ -1,0 +1,65 @@
+"""What every file reader and live source yields, and the one ingest function takes."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+# Monitors are the stations that users list and ask about. The others lend them weather and AOD.
+Role = Literal["monitor", "weather", "photometer"]
+# Between feeds, the earlier of these wins.
+Quality = Literal["verified", "preliminary", "modelled"]
+# Whether `start` is UTC or the site's own wall clock.
+Clock = Literal["utc", "local"]
+
+
+@dataclass(frozen=True)
+class Site:
+    """What a file says about a place. None never erases what is stored."""
+
+    station: str
+    role: Role = "monitor"
+    name: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    elevation_m: float | None = None
+    timezone: str | None = None
+
+
+class Problem(NamedTuple):
+    """Why a line, or one cell of it, was rejected. Lines count from 1, as an editor shows them."""
+
+    line: int | None
+    column: str | None
+    message: str
+
+
+@dataclass
+class Batch:
+    """Some rows of one file, in our variables and units.
+
+    `rows` has these columns:
+
+    - `station` (text) and `line` (where the row stands in the file);
+    - `start`: the naive start of the period, on `clock`. Daily rows are local midnights;
+    - optionally `instrument` (text), where a site has several;
+    - any variables of the glossary, as floats. NaN says nothing, and `WITHDRAWN` takes back a
+      stored value that the publisher now marks invalid;
+    - optionally `sea_level_pressure` (hPa), which ingest reduces to the site's height.
+
+    Ingest checks the values against the glossary's ranges, so readers need not.
+    """
+
+    rows: pd.DataFrame
+    # The period that one row covers; zero for an instant, such as a satellite's pass.
+    span: timedelta
+    clock: Clock
+    quality: Quality = "verified"
+    sites: list[Site] = field(default_factory=list)
+    # Lines that could not be read, and are not in `rows` or have the cell emptied.
+    problems: list[Problem] = field(default_factory=list)
+    ignored_columns: list[str] = field(default_factory=list)
+
+
+WITHDRAWN = float("-inf")

@@ -1,0 +1,20 @@
+"""Settings, read from `WOLFCAST_*` variables."""
+
+import os
+from pathlib import Path
+
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    """Everything an operator can set. An empty variable counts as unset."""
+
+    model_config = SettingsConfigDict(env_prefix="WOLFCAST_", env_ignore_empty=True)
+
+    data_dir: Path = Field(default_factory=lambda: Path.home() / ".local/share/wolfcast")
+    database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
+    threads: int = Field(default_factory=lambda: os.cpu_count() or 1, ge=1)
+    api_key: SecretStr | None = None
+    standard: str = "us-epa"

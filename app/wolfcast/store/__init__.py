@@ -1,0 +1,1 @@
+"""Tables, connections and migrations, for Postgres and SQLite alike."""

@@ -1,0 +1,100 @@
+"""Transactions on Postgres or SQLite, and the revision that tells caches when to start over."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import sqlalchemy as sa
+
+from wolfcast.settings import Settings
+from wolfcast.store.schema import revision
+
+# How long a process trusts the revision it last read; its own changes show at once.
+REVISION_SECONDS = 0.5
+_SQLITE_WAIT_SECONDS = 120
+
+
+class Database:
+    """The store of one process."""
+
+    def __init__(self, settings: Settings) -> None:
+        if settings.database_url:
+            url = sa.make_url(settings.database_url.get_secret_value())
+        else:
+            settings.data_dir.mkdir(parents=True, exist_ok=True)
+            url = sa.URL.create("sqlite", database=str(settings.data_dir / "wolfcast.sqlite"))
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
+        self._revision = 0
+        self._revision_read_at = -math.inf
+        self._changed_at = -math.inf
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        """A transaction that sees one state of the store throughout."""
+        with self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """A transaction that commits at the end, for rows that no prediction depends on."""
+        with self.engine.begin() as connection:
+            if self.is_sqlite:
+                # A reader that turns writer fails at once when the store is busy; this waits.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def change(self) -> Iterator[sa.Connection]:
+        """A write that can alter an answer. It raises the revision, whose row lock queues them."""
+        with self.write() as connection:
+            connection.execute(revision.update().values(number=revision.c.number + 1))
+            yield connection
+        self._changed_at = time.monotonic()
+
+    def recent_revision(self) -> int | None:
+        """The revision if it is known without a query, else None."""
+        oldest = max(time.monotonic() - REVISION_SECONDS, self._changed_at)
+        return self._revision if self._revision_read_at > oldest else None
+
+    def revision(self) -> int:
+        """The revision: exact for this process's changes, within half a second for others'."""
+        number = self.recent_revision()
+        if number is None:
+            started = time.monotonic()
+            with self.engine.connect() as connection:
+                number = int(connection.execute(sa.select(revision.c.number)).scalar_one())
+            self._revision, self._revision_read_at = max(number, self._revision), started
+        return number
+
+
+def _postgres_engine(url: sa.URL) -> sa.Engine:
+    return sa.create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        pool_pre_ping=True,
+        max_overflow=40,
+        hide_parameters=True,
+        connect_args={"connect_timeout": 3},
+    )
+
+
+def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    engine = sa.create_engine(
+        url,
+        max_overflow=40,
+        hide_parameters=True,
+        connect_args={"timeout": _SQLITE_WAIT_SECONDS, "isolation_level": None},
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    return engine

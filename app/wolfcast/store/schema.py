@@ -1,0 +1,19 @@
+"""The metadata that every table module adds to, and the revision that keys all caches."""
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+revision = sa.Table(
+    "revision",
+    metadata,
+    sa.Column("number", sa.BigInteger, nullable=False),
+    comment="One row, raised by every import, station edit and promotion.",
+)

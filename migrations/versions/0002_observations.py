@@ -1,0 +1,8 @@
+"""Sites, feeds, imports, readings and days."""
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    pass

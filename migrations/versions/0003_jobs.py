@@ -1,0 +1,8 @@
+"""Jobs and their parts."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

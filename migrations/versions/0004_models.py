@@ -1,0 +1,8 @@
+"""Model versions and promotions."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass

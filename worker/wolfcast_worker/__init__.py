@@ -1,0 +1,1 @@
+"""What trains: optimizers, networks, fitting, evaluation and the Celery app."""
