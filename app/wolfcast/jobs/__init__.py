@@ -1,0 +1,1 @@
+"""Jobs: their records, how they are submitted, and the broker that wakes a worker."""

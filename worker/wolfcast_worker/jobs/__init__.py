@@ -1,0 +1,1 @@
+"""Running jobs: leases, heartbeats, the sweep, and the one Celery task."""

@@ -1,0 +1,1 @@
+"""One module per kind of job, each with a `KIND`. `wolfcast.jobs.kinds` lists them."""
