@@ -17,4 +17,9 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
     threads: int = Field(default_factory=lambda: os.cpu_count() or 1, ge=1)
     api_key: SecretStr | None = None
+    read_key: SecretStr | None = None
+    public_read: bool = False
+    max_upload_mb: int = Field(default=2048, ge=1)
     standard: str = "us-epa"
+    lease_seconds: float = Field(default=15, gt=0)
+    max_queued_jobs: int = Field(default=200, ge=1)

@@ -2,6 +2,7 @@
 
 from fastapi import FastAPI
 
+from wolfcast.api.handlers import add_handlers
 from wolfcast.settings import Settings
 from wolfcast.store.database import Database
 
@@ -12,4 +13,5 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app = FastAPI(title="Wolfcast")
     app.state.settings = settings
     app.state.database = Database(settings)
+    add_handlers(app)
     return app

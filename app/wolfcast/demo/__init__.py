@@ -1,0 +1,1 @@
+"""The demo: a simulated network, in a store of its own."""
