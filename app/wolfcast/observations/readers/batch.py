@@ -1,10 +1,12 @@
 """What every file reader and live source yields, and the one ingest function takes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Monitors are the stations that users list and ask about. The others lend them weather and AOD.
 Role = Literal["monitor", "weather", "photometer"]
@@ -51,7 +53,7 @@ class Batch:
     Ingest checks the values against the glossary's ranges, so readers need not.
     """
 
-    rows: pd.DataFrame
+    rows: "pd.DataFrame"
     # The period that one row covers; zero for an instant, such as a satellite's pass.
     span: timedelta
     clock: Clock
@@ -60,6 +62,18 @@ class Batch:
     # Lines that could not be read, and are not in `rows` or have the cell emptied.
     problems: list[Problem] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
+    # The zone for a site that has neither a zone nor coordinates.
+    timezone: str | None = None
+    # The members of one archive can differ in format.
+    format: str | None = None
+
+
+@dataclass
+class Reading:
+    """One file or reply. Its batches are read as they are asked for, and can raise then."""
+
+    format: str
+    batches: Iterator[Batch]
 
 
 WITHDRAWN = float("-inf")

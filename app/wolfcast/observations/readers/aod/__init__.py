@@ -1,0 +1,1 @@
+"""Aerosol optical depth, from satellites and sun photometers."""

@@ -1,0 +1,1 @@
+"""Particulate measurements, as each publisher issues them."""

@@ -1,0 +1,32 @@
+"""An ordinary table of stations."""
+
+from collections.abc import Iterator
+
+from wolfcast.observations.readers.batch import Batch
+from wolfcast.observations.readers.file import File
+from wolfcast.observations.readers.tables.layout import Layout, best_header
+from wolfcast.observations.readers.tables.rows import batches, sites_of
+from wolfcast.observations.readers.tables.units import MEASURES
+
+_IDS = ("station", "code", "name", "city")
+
+
+def read(file: File) -> Iterator[Batch] | None:
+    """Any table that names stations."""
+    header = best_header(file.grid.head, file.options, lambda names: bool(names.intersection(_IDS)))
+    return _sites(Layout(file.under(header))) if header else None
+
+
+def read_located(file: File) -> Iterator[Batch] | None:
+    """A table that can be nothing else: stations with coordinates, and no values."""
+    header = best_header(file.grid.head, file.options, lambda names: "latitude" in names)
+    layout = Layout(file.under(header)) if header else None
+    if layout and layout.first(*_IDS) and not layout.first("date", "time", "value", *MEASURES):
+        return _sites(layout)
+    return None
+
+
+def _sites(layout: Layout) -> Iterator[Batch]:
+    for cells in layout.table.chunks():
+        details = layout.details(cells, layout.stations(cells, *_IDS))
+        yield from batches(cells, sites=sites_of(details))

@@ -1,0 +1,67 @@
+"""What a user can say about a file that does not say it itself."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from wolfcast.errors import InvalidError
+
+if TYPE_CHECKING:
+    from wolfcast.inference.panel import Places
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Every field is optional; a reader that needs one refuses the file and names it."""
+
+    filename: str | None = None
+    # The one station that the file is about, whatever the file calls it.
+    station: str | None = None
+    # header -> our name for it
+    columns: Mapping[str, str] | None = field(default_factory=dict)
+    # header or variable -> unit
+    units: Mapping[str, str] | None = field(default_factory=dict)
+    date_format: str | None = None
+    # The clock of stamps that carry no offset.
+    timezone: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    # Where grids and swaths are sampled.
+    monitors: "Places | None" = None
+
+    def __post_init__(self) -> None:
+        if self.timezone and zone_named(self.timezone) is None:
+            raise _bad(f"timezone {self.timezone!r} is unknown. Use a name such as Asia/Tehran.")
+        if self.decimal not in (None, ".", ","):
+            raise _bad("decimal must be a point or a comma.")
+        if (self.latitude is None) != (self.longitude is None):
+            raise _bad("Pass latitude and longitude together.")
+        if not (abs(self.latitude or 0) <= 90 and abs(self.longitude or 0) <= 180):
+            raise _bad("latitude must lie within ±90 and longitude within ±180.")
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """The `timezone` option as a zone."""
+        return zone_named(self.timezone) if self.timezone else None
+
+
+def zone_named(name: str) -> tzinfo | None:
+    """A zone of the tz database, or a fixed offset such as `UTC+05:30`; None if it is neither."""
+    # A plus that was not escaped in a query arrives as a space.
+    offset = re.fullmatch(r"(?:UTC|GMT)?([-+ ])(\d\d?):?(\d\d)?", name, re.IGNORECASE)
+    try:
+        if offset:
+            sign, hours, minutes = offset.groups("00")
+            return datetime.strptime(f"{sign.strip() or '+'}{hours:0>2}{minutes}", "%z").tzinfo
+        return ZoneInfo("UTC" if name.lower() == "utc" else name)
+    except (KeyError, ValueError, OSError):
+        return None
+
+
+def _bad(detail: str) -> InvalidError:
+    return InvalidError("bad_option", detail)

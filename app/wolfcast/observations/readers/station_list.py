@@ -1,0 +1,29 @@
+"""Tables of stations: ours, anyone's with the usual names, and the publishers' own lists."""
+
+from pathlib import Path
+
+from wolfcast.errors import InvalidError
+from wolfcast.observations.readers.batch import Site
+from wolfcast.observations.readers.file import files_in
+from wolfcast.observations.readers.formats import STATION_LISTS
+from wolfcast.observations.readers.options import ReadOptions
+from wolfcast.observations.readers.reading import refuse_problems
+
+
+def read_station_lists(path: Path, options: ReadOptions) -> list[Site]:
+    """The sites of every list in a file."""
+    sites: list[Site] = []
+    found = False
+    for file in files_in(path, options):
+        for batch in next(filter(None, (read(file) for read in STATION_LISTS)), ()):
+            found = True
+            refuse_problems(batch.problems)
+            sites += batch.sites
+        found = found or file.document == []
+    if not found:
+        raise InvalidError(
+            "unknown_format",
+            "No table of stations was found. It needs a column called station, and may have name, "
+            "latitude, longitude, elevation_m and timezone. Map other names in columns.",
+        )
+    return sites

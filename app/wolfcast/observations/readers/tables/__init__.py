@@ -1,0 +1,1 @@
+"""Cells, names, numbers and dates: what every tabular format shares."""

@@ -1,0 +1,1 @@
+"""Weather, from stations and from models."""
