@@ -1,17 +1,46 @@
 """Put the routes together."""
 
+from importlib.metadata import version
+
 from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from wolfcast.api import operation
+from wolfcast.api.access import Access
+from wolfcast.api.gate import Gate
+from wolfcast.api.metrics import Metrics
+from wolfcast.api.reference import DESCRIPTION, complete_reference
 
 from wolfcast.api.handlers import add_handlers
+from wolfcast.jobs import routes as jobs
+from wolfcast.observations import correction_routes as corrections
+from wolfcast.observations import routes as observations
 from wolfcast.settings import Settings
+from wolfcast.stations import routes as stations
 from wolfcast.store.database import Database
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     """The API over a database that is already migrated."""
     settings = settings or Settings()
-    app = FastAPI(title="Wolfcast")
+    app = FastAPIOffline(
+        title="Wolfcast",
+        version=version("wolfcast"),
+        description=DESCRIPTION,
+        redoc_url=None,
+        static_url="/static/docs",
+        # Swagger UI would otherwise send the document's address to a validator on the internet.
+        swagger_ui_parameters={"validatorUrl": None},
+    )
     app.state.settings = settings
     app.state.database = Database(settings)
+    app.state.metrics = Metrics(app.state.database)
+    app.add_middleware(Gate, access=Access(settings), metrics=app.state.metrics)
     add_handlers(app)
+    complete_reference(app)
+    app.include_router(stations.router)
+    app.include_router(observations.router)
+    app.include_router(corrections.router)
+    app.include_router(jobs.router)
+    app.include_router(operation.router)
     return app

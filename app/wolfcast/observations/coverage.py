@@ -1,0 +1,74 @@
+"""Which days each site has measured, kept beside the days so that asking is cheap."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+
+from wolfcast.observations import grids
+from wolfcast.observations.atmosphere import SEA_LEVEL_PRESSURE
+from wolfcast.stations import catalog
+from wolfcast.stations.clocks import day_of
+from wolfcast.store import observations as tables
+from wolfcast.variables import VARIABLES
+
+
+class Coverage(NamedTuple):
+    """The first and last day with a value, and how many days have one."""
+
+    first: date
+    last: date
+    days: int
+
+
+def coverage(
+    connection: sa.Connection, stations: Collection[str] | None = None
+) -> dict[str, dict[str, Coverage]]:
+    """Station, then variable, for every monitor or the named sites. Only their own values count."""
+    names = {site.id: site.station for site in catalog.select(connection, stations)}
+    table = tables.coverage.c
+    query = sa.select(
+        table.site_id,
+        table.variable,
+        sa.func.min(table.first_day),
+        sa.func.max(table.last_day),
+        sa.func.sum(table.days),
+    ).where(tables.among(table.site_id, names))
+    found = {
+        (site, variable): Coverage(day_of(first), day_of(last), days)
+        for site, variable, first, last, days in connection.execute(
+            query.group_by(table.site_id, table.variable)
+        )
+    }
+    return {
+        name: {
+            variable: found[site, variable] for variable in VARIABLES if (site, variable) in found
+        }
+        for site, name in names.items()
+    }
+
+
+def recount(connection: sa.Connection, patched: grids.Patched) -> None:
+    """Bring the coverage of changed blocks of days up to date."""
+    held = dict(patched.held)
+    if SEA_LEVEL_PRESSURE in held:
+        held["pressure"] = held.pop(SEA_LEVEL_PRESSURE) | held.get("pressure", False)
+    sites, blocks = patched.owner.tolist(), patched.block.tolist()
+    rows = []
+    for variable, days in held.items():
+        first, last = grids.extent(days, patched.block * grids.DAYS.days)
+        counts = days.sum(axis=1).tolist()
+        rows += [
+            {
+                "site_id": sites[index],
+                "block": blocks[index],
+                "variable": variable,
+                "first_day": first[index],
+                "last_day": last[index],
+                "days": counts[index],
+            }
+            for index in np.flatnonzero(counts).tolist()
+        ]
+    grids.rewrite(connection, tables.coverage.c.site_id, patched.owner, patched.block, rows)

@@ -1,0 +1,114 @@
+"""The append-only log of readings: one block per import, feed and period.
+
+In memory, readings are a frame with `feed`, `imported`, the fields of `STAMP` and any variables.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from wolfcast.inference.panel import Indices
+from wolfcast.observations.atmosphere import SEA_LEVEL_PRESSURE
+from wolfcast.observations.grids import DAYS
+from wolfcast.stations.clocks import DAY
+from wolfcast.store.observations import among, readings
+from wolfcast.variables import VARIABLES
+
+# A record is these fields, packed, then a float32 per variable. `start` and `span` are seconds.
+STAMP = [("start", "<i8"), ("span", "<i4"), ("utc", "?")]
+STORED = (*VARIABLES, SEA_LEVEL_PRESSURE)
+PERIOD = DAYS.days
+# The most that is worked on at once, which bounds the memory of an import of any size.
+_MOST_ROWS = 250_000
+_MOST_PERIODS = 512
+
+
+def append(connection: sa.Connection, import_id: int, frame: pd.DataFrame) -> None:
+    """Add readings. Those of one feed and period keep their order, and must come in one call."""
+    variables = [name for name in STORED if name in frame and frame[name].notna().any()]
+    if not variables:
+        return
+    feed, day = frame["feed"].to_numpy(), frame["start"].to_numpy() // DAY
+    keys = period_keys(day, feed)
+    order = np.argsort(keys, kind="stable")
+    records = np.empty(len(frame), _record(variables))
+    for name in records.dtype.names or ():
+        records[name] = frame[name].to_numpy()[order]
+    starts = np.flatnonzero(np.diff(keys[order], prepend=keys.min() - 1))
+    blocks = zip(
+        feed[order[starts]].tolist(),
+        np.minimum.reduceat(day[order], starts).tolist(),
+        np.maximum.reduceat(day[order], starts).tolist(),
+        pairwise([*starts.tolist(), len(frame)]),
+        strict=True,
+    )
+    connection.execute(
+        readings.insert().values(import_id=import_id, variables=",".join(variables)),
+        [
+            {
+                "feed_id": id_,
+                "first_day": first,
+                "last_day": last,
+                "records": records[a:b].tobytes(),
+            }
+            for id_, first, last, (a, b) in blocks
+        ],
+    )
+
+
+def read(connection: sa.Connection, feeds: Iterable[int], days: range) -> pd.DataFrame:
+    """The feeds' readings that start on those days by their own clock."""
+    table = readings.c
+    query = sa.select(table.variables, table.feed_id, table.import_id, table.records).where(
+        among(table.feed_id, feeds),
+        table.last_day.between(days.start, days.stop + PERIOD),
+        table.first_day < days.stop,
+    )
+    alike: dict[str, list[Any]] = {}
+    for row in connection.execute(query):
+        alike.setdefault(row[0], []).append(row)
+    frames = [_frame(variables.split(","), rows, days) for variables, rows in alike.items()]
+    return pd.concat(frames, ignore_index=True) if frames else _frame([], [], days)
+
+
+def period_keys(day: Indices, owner: Indices) -> Indices:
+    """Numbers that sort by period, then by owner."""
+    return (day // PERIOD << 32) + owner
+
+
+def portions(keys: Indices, rows: Indices) -> Iterator[slice]:
+    """Cut sorted, distinct period keys with their row counts into runs that fit in memory."""
+    start, total, owners = 0, 0, set()
+    periods = (keys >> 32).tolist()
+    for index, (owner, count) in enumerate(
+        zip((keys % 2**32).tolist(), rows.tolist(), strict=True)
+    ):
+        owners.add(owner)
+        total += count
+        spread = len(owners) * (periods[index] - periods[start] + 1)
+        if index > start and (total > _MOST_ROWS or spread > _MOST_PERIODS):
+            yield slice(start, index)
+            start, total, owners = index, count, {owner}
+    if periods:
+        yield slice(start, len(periods))
+
+
+def _record(variables: Sequence[str]) -> np.dtype[np.void]:
+    return np.dtype([*STAMP, *((name, "<f4") for name in variables)])
+
+
+def _frame(variables: Sequence[str], rows: list[Any], days: range) -> pd.DataFrame:
+    record = _record(variables)
+    records = np.frombuffer(b"".join(row[3] for row in rows), record)
+    counts = [len(row[3]) // record.itemsize for row in rows]
+    inside = (records["start"] >= days.start * DAY) & (records["start"] < days.stop * DAY)
+    columns = {
+        "feed": np.repeat(np.array([row[1] for row in rows], np.int64), counts),
+        "imported": np.repeat(np.array([row[2] for row in rows], np.int64), counts),
+        **{name: records[name] for name in record.names or ()},
+    }
+    return pd.DataFrame({name: column[inside] for name, column in columns.items()}, copy=False)

@@ -1,0 +1,78 @@
+"""The one function that turns the log into stored days and hours, and its ways in."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+
+from wolfcast.observations import grids, log
+from wolfcast.observations.atmosphere import SEA_LEVEL_PRESSURE
+from wolfcast.observations.coverage import recount
+from wolfcast.observations.derive import derive, only
+from wolfcast.observations.grids import Points
+from wolfcast.observations.timeline import Timeline, load_feeds
+from wolfcast.store.observations import among, feeds, invalidations, readings
+
+
+class Extent(NamedTuple):
+    """Some days of some sorted owners: sites, or the feeds of weather forecasts."""
+
+    owners: Sequence[int]
+    days: range
+    forecast: bool
+
+
+def widened(days: range) -> range:
+    """A day more on each side: a UTC stamp's local day can be the one before or after."""
+    return range(days.start - 1, days.stop + 1)
+
+
+def rebuild(connection: sa.Connection, extent: Extent) -> None:
+    """Make the derived values of an extent what the log and the invalidations now imply."""
+    owners, days, forecast = extent
+    sources = load_feeds(connection, owners, forecast=forecast)
+    timeline = Timeline(log.read(connection, sources.id, widened(days)), sources)
+    query = invalidations.select().where(among(invalidations.c.site_id, owners))
+    invalid = [] if forecast else connection.execute(query).all()
+
+    def valid(name: str, points: Points, steps: int) -> Points:
+        day = points.step // steps
+        keep = (day >= days.start) & (day < days.stop)
+        for row in invalid:
+            if ("pressure" if name == SEA_LEVEL_PRESSURE else name) in row.variables:
+                keep &= (points.owner != row.site_id) | (day < row.first_day) | (day > row.last_day)
+        return only(points, keep)
+
+    daily, hourly = {}, {}
+    for name, by_day, by_hour in derive(timeline):
+        daily[name] = valid(name, by_day, 1)
+        if by_hour is not None:
+            hourly[name] = valid(name, by_hour, 24)
+    if forecast:
+        grids.patch(connection, grids.FORECASTS, owners, days, daily)
+    else:
+        recount(connection, grids.patch(connection, grids.DAYS, owners, days, daily))
+        grids.patch(connection, grids.HOURS, owners, days, hourly)
+
+
+def extents(connection: sa.Connection, *blocks: sa.ColumnElement[bool]) -> list[Extent]:
+    """All that some blocks of the log bear on, in portions that fit in memory."""
+    found = []
+    for forecast, owner in [(False, feeds.c.site_id), (True, feeds.c.id)]:
+        kind = feeds.c.issued_at.is_not(None) if forecast else feeds.c.issued_at.is_(None)
+        query = sa.select(readings.c.last_day, owner).join_from(readings, feeds)
+        rows = connection.execute(query.where(kind, *blocks))
+        day, whose = np.array([tuple(row) for row in rows], np.int64).reshape(-1, 2).T
+        keys = np.unique(log.period_keys(day, whose))
+        for portion in log.portions(keys, np.zeros_like(keys)):
+            periods, owners = np.divmod(keys[portion], 2**32)
+            days = range(int(periods[0]) * log.PERIOD, int(periods[-1] + 1) * log.PERIOD)
+            found.append(Extent(np.unique(owners).tolist(), widened(days), forecast))
+    return found
+
+
+def rebuild_sites(connection: sa.Connection, sites: Iterable[int]) -> None:
+    """Rebuild all that the sites hold."""
+    for extent in extents(connection, among(feeds.c.site_id, sites)):
+        rebuild(connection, extent)

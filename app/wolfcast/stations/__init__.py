@@ -1,0 +1,1 @@
+"""Monitors, and the weather sites and photometers that lend them values."""

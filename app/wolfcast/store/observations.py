@@ -1,0 +1,125 @@
+"""Sites, the append-only log of their readings, and the days and hours derived from it.
+
+Values lie in blocks of little-endian arrays, a few hundred to a row: a million rows of a file are
+a few thousand rows here. Days count from 1970-01-01, and seconds from its midnight.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sqlalchemy as sa
+
+from wolfcast.store.schema import metadata
+
+
+def _belongs_to(name: str, table: str, **options: Any) -> sa.Column[int]:
+    parent = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return sa.Column(name, sa.Integer, parent, **{"nullable": False, **options})
+
+
+def among(column: sa.ColumnElement[int], ids: Iterable[int]) -> sa.ColumnElement[bool]:
+    """`column IN ids`, written out so that no driver's limit on parameters applies."""
+    listed = [int(number) for number in ids]
+    return column.in_(sa.bindparam(None, listed, expanding=True, literal_execute=True))
+
+
+sites = sa.Table(
+    "sites",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("station", sa.Text, nullable=False, unique=True),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("name", sa.Text),
+    sa.Column("latitude", sa.Double),
+    sa.Column("longitude", sa.Double),
+    sa.Column("elevation_m", sa.Double),
+    sa.Column("timezone", sa.Text),
+    # A zone that was only inferred follows the coordinates.
+    sa.Column("timezone_stated", sa.Boolean, nullable=False),
+)
+
+# A user's choice of where a monitor gets weather or AOD. No lender means from nowhere else.
+links = sa.Table(
+    "links",
+    metadata,
+    _belongs_to("site_id", "sites", primary_key=True),
+    sa.Column("kind", sa.Text, primary_key=True),
+    _belongs_to("lender_id", "sites", nullable=True),
+)
+
+invalidations = sa.Table(
+    "invalidations",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _belongs_to("site_id", "sites"),
+    sa.Column("first_day", sa.Integer, nullable=False),
+    sa.Column("last_day", sa.Integer, nullable=False),
+    sa.Column("variables", sa.JSON, nullable=False),
+    sa.Column("reason", sa.Text),
+    sqlite_autoincrement=True,
+)
+
+# Ids give the order of imports, so none is ever used twice.
+imports = sa.Table(
+    "imports",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("imported_at", sa.BigInteger, nullable=False),
+    sa.Column("filename", sa.Text),
+    sa.Column("digest", sa.Text, nullable=False, index=True),
+    sa.Column("report", sa.JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Each issue of a weather forecast is a feed of its own; observations have no `issued_at`.
+feeds = sa.Table(
+    "feeds",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _belongs_to("site_id", "sites"),
+    sa.Column("issued_at", sa.BigInteger),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("instrument", sa.Text, nullable=False),
+    sa.Column("quality", sa.Text, nullable=False),
+    sa.Index(None, "site_id", "issued_at"),
+)
+
+readings = sa.Table(
+    "readings",
+    metadata,
+    _belongs_to("feed_id", "feeds", primary_key=True),
+    sa.Column("last_day", sa.Integer, primary_key=True),
+    _belongs_to("import_id", "imports", primary_key=True, index=True),
+    sa.Column("first_day", sa.Integer, nullable=False),
+    sa.Column("variables", sa.Text, nullable=False),
+    sa.Column("records", sa.LargeBinary, nullable=False),
+)
+
+
+def _derived(name: str, owners: str) -> sa.Table:
+    return sa.Table(
+        name,
+        metadata,
+        _belongs_to("owner_id", owners, primary_key=True),
+        sa.Column("block", sa.Integer, primary_key=True, index=True),
+        sa.Column("first_day", sa.Integer, nullable=False),
+        sa.Column("last_day", sa.Integer, nullable=False),
+        sa.Column("variables", sa.Text, nullable=False),
+        sa.Column("cells", sa.LargeBinary, nullable=False),
+    )
+
+
+days = _derived("days", "sites")
+hours = _derived("hours", "sites")
+forecast_days = _derived("forecast_days", "feeds")
+
+coverage = sa.Table(
+    "coverage",
+    metadata,
+    _belongs_to("site_id", "sites", primary_key=True),
+    sa.Column("block", sa.Integer, primary_key=True),
+    sa.Column("variable", sa.Text, primary_key=True),
+    sa.Column("first_day", sa.Integer, nullable=False),
+    sa.Column("last_day", sa.Integer, nullable=False),
+    sa.Column("days", sa.Integer, nullable=False),
+)
