@@ -2,15 +2,18 @@
 
 import os
 from pathlib import Path
+from typing import Literal, Self
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
 class Settings(BaseSettings):
     """Everything an operator can set. An empty variable counts as unset."""
 
-    model_config = SettingsConfigDict(env_prefix="WOLFCAST_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(
+        env_prefix="WOLFCAST_", env_ignore_empty=True, hide_input_in_errors=True
+    )
 
     data_dir: Path = Field(default_factory=lambda: Path.home() / ".local/share/wolfcast")
     database_url: SecretStr | None = None
@@ -19,7 +22,16 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     read_key: SecretStr | None = None
     public_read: bool = False
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     max_upload_mb: int = Field(default=2048, ge=1)
     standard: str = "us-epa"
     lease_seconds: float = Field(default=15, gt=0)
     max_queued_jobs: int = Field(default=200, ge=1)
+
+    @model_validator(mode="after")
+    def _keys_protect_something(self) -> Self:
+        if self.api_key is not None and not self.api_key.get_secret_value().strip():
+            raise ValueError("WOLFCAST_API_KEY is blank. Give it a value, or unset it.")
+        if self.read_key and self.api_key in (None, self.read_key):
+            raise ValueError("WOLFCAST_READ_KEY needs a different WOLFCAST_API_KEY for writing.")
+        return self

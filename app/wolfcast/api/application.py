@@ -8,10 +8,9 @@ from fastapi_offline import FastAPIOffline
 from wolfcast.api import operation
 from wolfcast.api.access import Access
 from wolfcast.api.gate import Gate
+from wolfcast.api.handlers import add_handlers
 from wolfcast.api.metrics import Metrics
 from wolfcast.api.reference import DESCRIPTION, complete_reference
-
-from wolfcast.api.handlers import add_handlers
 from wolfcast.jobs import routes as jobs
 from wolfcast.observations import correction_routes as corrections
 from wolfcast.observations import routes as observations

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from email.message import Message
 from pathlib import Path
 from typing import IO, Annotated, Any
 
@@ -32,7 +33,7 @@ async def _upload(request: Request, settings: SettingsDep) -> AsyncIterator[Uplo
     request.scope[BODY_LIMIT] = settings.max_upload_mb
     with tempfile.TemporaryDirectory(prefix="wolfcast-") as folder:
         path = Path(folder, "upload")
-        filename = None
+        filename = _named_in_header(request)
         with path.open("wb") as file:
             if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
                 filename = await _copy_field(request, file)
@@ -42,6 +43,12 @@ async def _upload(request: Request, settings: SettingsDep) -> AsyncIterator[Uplo
         if not path.stat().st_size:
             raise InvalidError("empty_upload", f"The upload is empty. {_HOW}")
         yield Upload(path, filename)
+
+
+def _named_in_header(request: Request) -> str | None:
+    message = Message()
+    message["content-disposition"] = request.headers.get("content-disposition", "")
+    return message.get_filename()
 
 
 async def _copy_field(request: Request, file: IO[bytes]) -> str | None:
