@@ -5,6 +5,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from wolfcast.cli.output import say
 from wolfcast.errors import WolfcastError
 
 
@@ -18,7 +19,7 @@ class Commands(TyperGroup):
             message = _explain(error)
             if message is None:
                 raise
-            typer.echo(f"Error: {message}", err=True)
+            say(f"Error: {message}", err=True)
             raise typer.Exit(1) from None
 
 

@@ -2,6 +2,7 @@
 
 import typer
 
+from wolfcast.cli import demo, importing, jobs, models, predicting, serve, training
 from wolfcast.cli.failures import Commands
 
 app = typer.Typer(
@@ -12,3 +13,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(demo.demo)
+app.command("import")(importing.import_files)
+app.command()(training.optimize)
+app.command()(training.compare)
+app.command()(predicting.predict)
+app.add_typer(models.commands, name="models")
+app.add_typer(jobs.commands, name="jobs")
+app.command()(serve.serve)
+app.command()(serve.worker)
+app.command()(serve.migrate)

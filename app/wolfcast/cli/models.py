@@ -1,0 +1,114 @@
+"""`wolfcast models`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wolfcast.cli.options import Json, Pollutant, Url, connect
+from wolfcast.cli.output import print_json, print_table, say
+from wolfcast.cli.results import print_version
+
+if TYPE_CHECKING:
+    from wolfcast.client.replies import ModelVersion
+
+commands = typer.Typer(help="List versions, read a report card, promote or roll back.")
+
+
+@commands.callback(invoke_without_command=True)
+def list_models(context: typer.Context, json: Json = False, url: Url = None) -> None:
+    if context.invoked_subcommand:
+        return
+    with connect(url) as client:
+        versions = client.models()
+    if json:
+        print_json(versions)
+    elif versions:
+        _print_versions(versions)
+    else:
+        say("No models. `wolfcast optimize pm25` trains one.")
+
+
+@commands.command()
+def show(pollutant: Pollutant, version: int, json: Json = False, url: Url = None) -> None:
+    """Show a version and its scores on held-out days."""
+    with connect(url) as client:
+        model = client.model(pollutant, version)
+    if json:
+        print_json(model)
+        return
+    _print_versions([model])
+    say(f"\nInputs: {', '.join(model['inputs'])}")
+    for warning in model["warnings"]:
+        say(f"Warning: {warning}")
+
+
+@commands.command()
+def promote(pollutant: Pollutant, version: int, json: Json = False, url: Url = None) -> None:
+    """Make a version live. An older one is a rollback."""
+    with connect(url) as client:
+        model = client.promote(pollutant, version)
+    if json:
+        print_json(model)
+        return
+    say(f"{pollutant} version {version} is live.")
+
+
+@commands.command()
+def remove(pollutant: Pollutant, version: int, url: Url = None) -> None:
+    """Remove a version that is not live."""
+    with connect(url) as client:
+        client.remove_model(pollutant, version)
+    say(f"{pollutant} version {version} is removed.")
+
+
+@commands.command()
+def export(pollutant: Pollutant, version: int, file: Path, url: Url = None) -> None:
+    """Save a version as a zip file."""
+    with connect(url) as client:
+        file.write_bytes(client.export_model(pollutant, version))
+    say(f"Saved {file}")
+
+
+@commands.command("import")
+def import_model(
+    file: Path,
+    promote: Annotated[str | None, typer.Option(help="auto, always or never.")] = None,
+    json: Json = False,
+    url: Url = None,
+) -> None:
+    """Add an exported version."""
+    with connect(url) as client:
+        imported = client.import_model(file, promote=promote)
+    if json:
+        print_json(imported)
+        return
+    print_version(imported["pollutant"], imported)
+
+
+def _print_versions(versions: list["ModelVersion"]) -> None:
+    print_table(
+        (
+            "pollutant",
+            "version",
+            "live",
+            "algorithm",
+            "preset",
+            "stations",
+            "fitted on",
+            "warnings",
+        ),
+        [
+            (
+                model["pollutant"],
+                model["version"],
+                "live" if model["live"] else "",
+                model["algorithm"],
+                model["preset"],
+                len(model["stations"]),
+                f"{model['first_day']} to {model['last_fitted_day']}",
+                len(model["warnings"]) or None,
+            )
+            for model in versions
+        ],
+    )

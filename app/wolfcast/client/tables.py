@@ -1,0 +1,61 @@
+"""Tables on their way to the service and back. pandas is imported only for a DataFrame."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+from urllib.parse import quote
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Table: TypeAlias = "pd.DataFrame | str | os.PathLike[str] | Sequence[Mapping[str, Any]]"
+
+_TEXT_COLUMNS = ("station", "name")
+
+
+@contextmanager
+def body(table: Table) -> Iterator[dict[str, Any]]:
+    """The arguments of a request that sends a file, a list of rows or a DataFrame."""
+    if isinstance(table, str | os.PathLike):
+        path = Path(table)
+        name = quote(os.fsencode(path.name), safe="")
+        headers = {
+            "Content-Type": "application/octet-stream",
+            "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
+        }
+        with path.open("rb") as file:
+            yield {"content": file, "headers": headers}
+    elif isinstance(table, Sequence):
+        yield {"json": list(table)}
+    else:
+        yield {"content": _parquet(table), "headers": {"Content-Type": "application/octet-stream"}}
+
+
+def _parquet(frame: "pd.DataFrame") -> bytes:
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    # Parquet takes one type a column; the service reads numbers and dates from text as well.
+    mixed = {name: "string" for name, kind in frame.dtypes.items() if kind == "object"}
+    return frame.astype(mixed).to_parquet(index=False)
+
+
+def read_csv(content: bytes) -> "pd.DataFrame":
+    """One of the service's CSV lists, with stations as text and dates as dates."""
+    import pandas as pd
+
+    # Only an empty cell is missing: a station may be called NA.
+    frame = pd.read_csv(
+        io.BytesIO(content),
+        dtype=dict.fromkeys(_TEXT_COLUMNS, "str"),
+        keep_default_na=False,
+        na_values=[""],
+    )
+    for name in frame.columns.intersection(list(_TEXT_COLUMNS)):
+        # The quote is there for spreadsheets, which would run these cells.
+        frame[name] = frame[name].str.replace(r"^'([=+\-@\t\r])", r"\1", regex=True)
+    if "date" in frame:
+        frame["date"] = pd.to_datetime(frame["date"])
+    return frame
