@@ -1,14 +1,13 @@
 """Put rows into a store without a file, and read days back."""
 
 from datetime import date, timedelta
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
 from wolfcast.observations.ingest import ingest
 from wolfcast.observations.panels import load_panel
-from wolfcast.observations.readers.batch import Batch, Site
+from wolfcast.observations.readers.batch import Batch, Reading, Site
 from wolfcast.stations import editing
 
 
@@ -25,7 +24,7 @@ def batch(start, count=1, *, hours=24, station="A", clock="local", quality="veri
 
 
 def put(database, *batches, **options):
-    return ingest(database, SimpleNamespace(format="table", batches=batches), **options)
+    return ingest(database, Reading("table", iter(batches)), **options)
 
 
 def add_site(database, station="A", **fields):

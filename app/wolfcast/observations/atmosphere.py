@@ -14,7 +14,7 @@ _LAPSE, _EXPONENT = 0.0065, 5.2559
 def humidity(temperature: Floats, dew_point: Floats) -> Floats:
     """Relative humidity in %, from °C."""
     ratio = np.exp(_log_saturation(dew_point) - _log_saturation(temperature))
-    return np.minimum(100 * ratio, 100).astype(np.float32)
+    return np.asarray(np.minimum(100 * ratio, 100), np.float32)
 
 
 def dew_point(temperature: Floats, humidity: Floats) -> Floats:

@@ -9,7 +9,7 @@ from wolfcast.observations.log import STORED
 from wolfcast.observations.readers.batch import WITHDRAWN, Problem
 from wolfcast.observations.report import add_notice, add_problems
 from wolfcast.observations.schemas import ImportReport
-from wolfcast.observations.timeline import Column, Timeline
+from wolfcast.observations.timeline import SHORTEST_DAY, Column, Timeline
 
 # A change is great when it passes this and, for the amounts, is also more than threefold.
 _AMOUNTS = {
@@ -61,11 +61,25 @@ def count_changes(
         great = great[np.argsort(lines[new.row[great]], kind="stable")]
         problems = _surprises(name, lines[new.row[great]], new.value[great], standing[great])
         add_problems(report, problems, len(great))
-    report.rejected += int(faulty.sum())
-    report.replaced += int((replaced & ~faulty).sum())
-    report.added += int((added & ~replaced & ~faulty).sum())
-    report.unchanged += int((~added & ~replaced & ~faulty).sum())
+    outcomes = np.select([faulty, replaced, added], [3, 2, 1])
+    counts = np.bincount(_per_line(outcomes, lines, timeline), minlength=4).tolist()
+    report.unchanged += counts[0]
+    report.added += counts[1]
+    report.replaced += counts[2]
+    report.rejected += counts[3]
     return altered
+
+
+def _per_line(outcomes: Indices, lines: Indices, timeline: Timeline) -> Indices:
+    """The gravest outcome of each station's line. A line's rain can start an hour before its wind.
+
+    The files of an archive repeat line numbers, but on other days; a grid has no lines.
+    """
+    keys = timeline.frame["feed"].to_numpy()[: len(lines)] << 32 | lines
+    order = np.argsort(keys, kind="stable")
+    apart = (np.diff(keys[order]) != 0) | (np.abs(np.diff(timeline.start[order])) >= SHORTEST_DAY)
+    starts = np.flatnonzero(np.append(True, apart) | (lines[order] <= 0))
+    return np.maximum.reduceat(outcomes[order], starts)
 
 
 def _at_site(stored: Column, new: Column, timeline: Timeline) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wolfcast.inference.panel import HOURLY, Floats, Indices, Mask
+from wolfcast.inference.panel import HOURLY, Floats, Indices
 from wolfcast.observations import atmosphere
 from wolfcast.observations.grids import Points
 from wolfcast.observations.log import STORED
@@ -127,13 +127,12 @@ def _without_withdrawn_days(
         keys(timeline.feeds.owner[withdrawn.feed], withdrawn.second // DAY),
         keys(days.owner, days.step),
     )
-    return only(hours, ~np.isin(keys(hours.owner, hours.step // 24), void))
-
-
-def only(points: Points, which: Mask) -> Points:
-    """Some of the points."""
-    return Points(points.owner[which], points.step[which], points.value[which], points.feed[which])
+    return hours.take(~np.isin(keys(hours.owner, hours.step // 24), void))
 
 
 def _joined(first: Column, second: Column) -> Column:
-    return Column(*(np.concatenate(parts) for parts in zip(first, second, strict=True)))
+    return Column(
+        np.append(first.slot, second.slot),
+        np.append(first.value, second.value),
+        np.append(first.row, second.row),
+    )

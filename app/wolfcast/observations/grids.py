@@ -38,6 +38,9 @@ class Points(NamedTuple):
     value: Floats
     feed: Indices
 
+    def take(self, which: Mask) -> "Points":
+        return Points(self.owner[which], self.step[which], self.value[which], self.feed[which])
+
 
 def empty(*shape: int) -> Cells:
     """Cells that hold nothing."""

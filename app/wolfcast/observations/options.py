@@ -1,17 +1,15 @@
 """The query parameters that settle what a file leaves open."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from fastapi import Depends, Query
 from pydantic import TypeAdapter
 
 from wolfcast.errors import InvalidError
 from wolfcast.inference.panel import Places
+from wolfcast.observations.readers import ReadOptions
 from wolfcast.web.uploads import Upload
-
-if TYPE_CHECKING:
-    from wolfcast.observations.readers import ReadOptions
 
 _PAIRS = TypeAdapter(dict[str, str])
 
@@ -32,6 +30,7 @@ class ReadingOptions:
     date_format: Annotated[str | None, Query(description="Such as `%d/%m/%Y`.")] = None
     timezone: Annotated[str | None, Query(description="Such as `Asia/Tehran`.")] = None
     encoding: Annotated[str | None, Query(description="Of a text file that is not UTF-8.")] = None
+    decimal: Annotated[str | None, Query(description="The decimal mark: `.` or `,`.")] = None
     latitude: Annotated[
         float | None, Query(description="Degrees north, for a file of one place.", ge=-90, le=90)
     ] = None
@@ -40,10 +39,8 @@ class ReadingOptions:
         str | None, Query(description="Some formats name the station or date only here.")
     ] = None
 
-    def for_readers(self, upload: Upload, monitors: Places) -> "ReadOptions":
+    def for_readers(self, upload: Upload, monitors: Places) -> ReadOptions:
         """The options as the readers take them. Grids and swaths are sampled at `monitors`."""
-        from wolfcast.observations.readers import ReadOptions
-
         return ReadOptions(
             filename=self.filename or upload.filename,
             station=self.station or None,
@@ -52,6 +49,7 @@ class ReadingOptions:
             date_format=self.date_format or None,
             timezone=self.timezone or None,
             encoding=self.encoding or None,
+            decimal=self.decimal or None,
             latitude=self.latitude,
             longitude=self.longitude,
             monitors=monitors,

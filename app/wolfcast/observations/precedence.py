@@ -55,8 +55,9 @@ def choose(column: Column, timeline: Timeline, seconds: int, *, circular: bool) 
         mean = mean_direction if circular else weighted_mean
         value = mean(column.value, agreeing.astype(np.float64), best)
         column = column.take(best)
-    points = feeds.owner[column.feed], column.second // seconds, value, feeds.id[column.feed]
-    return Points(*(part[np.isfinite(value)] for part in points))
+    feed = column.feed
+    points = Points(feeds.owner[feed], column.second // seconds, value, feeds.id[feed])
+    return points.take(np.isfinite(value))
 
 
 def runs(keys: Indices) -> tuple[Indices, Indices]:

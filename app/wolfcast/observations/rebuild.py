@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from wolfcast.observations import grids, log
 from wolfcast.observations.atmosphere import SEA_LEVEL_PRESSURE
 from wolfcast.observations.coverage import recount
-from wolfcast.observations.derive import derive, only
+from wolfcast.observations.derive import derive
 from wolfcast.observations.grids import Points
 from wolfcast.observations.timeline import Timeline, load_feeds
 from wolfcast.store.observations import among, feeds, invalidations, readings
@@ -42,7 +42,7 @@ def rebuild(connection: sa.Connection, extent: Extent) -> None:
         for row in invalid:
             if ("pressure" if name == SEA_LEVEL_PRESSURE else name) in row.variables:
                 keep &= (points.owner != row.site_id) | (day < row.first_day) | (day > row.last_day)
-        return only(points, keep)
+        return points.take(keep)
 
     daily, hourly = {}, {}
     for name, by_day, by_hour in derive(timeline):

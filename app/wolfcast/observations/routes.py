@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 
 from wolfcast.errors import InvalidError
+from wolfcast.observations import readers
 from wolfcast.observations.export import COLUMNS, Row, daily_rows
 from wolfcast.observations.options import ReadingOptionsDep
 from wolfcast.observations.schemas import Day, ImportReport
@@ -48,7 +49,6 @@ def import_observations(
     PM is in µg/m³, temperatures in °C, pressure in hPa, wind in m/s and rain in mm, unless the file
     says otherwise. An import is one transaction, and repeating it is harmless.
     """
-    from wolfcast.observations import readers
     from wolfcast.observations.ingest import ingest
 
     with database.read() as connection:
@@ -67,7 +67,7 @@ def import_observations(
 @router.get(
     "/observations",
     summary="List daily values",
-    response_model=lists.Page[Day],  # type: ignore[valid-type]
+    response_model=lists.Page[Day],
     responses=errors(404) | lists.CSV_REPLY,
 )
 def list_observations(

@@ -28,7 +28,6 @@ def screen(batch: Batch, report: ImportReport) -> pd.DataFrame:
     unread = np.unique([problem.line for problem in batch.problems if problem.line is not None])
     rows = batch.rows.reset_index(drop=True)
     absent = len(np.setdiff1d(unread, rows["line"]) if len(rows) and len(unread) else unread)
-    report.rows += len(rows) + absent
     report.rejected += absent
     if not len(rows):
         return rows
@@ -89,7 +88,7 @@ def _variables(batch: Batch, report: ImportReport) -> list[str]:
 
 def _impossible(rows: pd.DataFrame, name: str, which: Mask) -> Iterator[Problem]:
     unit, _, lowest, highest = _LIMITS[name]
-    for row in np.flatnonzero(which):
+    for row in map(int, np.flatnonzero(which)):
         amount = f"{rows[name].iat[row]:g} {unit}".strip()
         yield Problem(
             int(rows["line"].to_numpy()[row]),

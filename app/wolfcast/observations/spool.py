@@ -18,9 +18,10 @@ MOST_FEEDS = 50_000
 
 
 class FeedName(NamedTuple):
-    """A feed of the import's source."""
+    """What tells one feed of an import from another."""
 
     station: str
+    source: str
     instrument: str
     quality: Quality
 
@@ -46,10 +47,11 @@ class Spool:
         self.feeds: dict[FeedName, int] = {}
         self.on_utc: set[str] = set()
         self.with_pm: set[str] = set()
+        self.zones: dict[str, str] = {}
 
-    def add(self, batch: Batch, rows: pd.DataFrame) -> None:
+    def add(self, batch: Batch, rows: pd.DataFrame, source: str) -> None:
         """Take the screened rows of a batch."""
-        station, feed = self._number(batch, rows)
+        station, feed = self._number(batch, rows, source)
         variables = [name for name in log.STORED if name in rows]
         fields = [("feed", "<i4"), ("line", "<i4"), ("faulty", "?"), *log.STAMP]
         records = np.empty(len(rows), [*fields, *((name, "<f4") for name in variables)])
@@ -87,7 +89,7 @@ class Spool:
                     parts.append(pd.DataFrame(np.frombuffer(content, run.record)))
             yield pd.concat(parts, ignore_index=True)
 
-    def _number(self, batch: Batch, rows: pd.DataFrame) -> tuple[Indices, Indices]:
+    def _number(self, batch: Batch, rows: pd.DataFrame, source: str) -> tuple[Indices, Indices]:
         codes, stations = pd.factorize(rows["station"])
         names = np.array(stations, object)
         instruments, within = [""], np.zeros(len(rows), np.int64)
@@ -97,7 +99,7 @@ class Spool:
         pair, pairs = pd.factorize(codes * len(instruments) + within)
         feeds = [
             self.feeds.setdefault(
-                FeedName(names[s], instruments[i], batch.quality), len(self.feeds)
+                FeedName(names[s], source, instruments[i], batch.quality), len(self.feeds)
             )
             for s, i in zip(*np.divmod(pairs, len(instruments)), strict=True)
         ]
@@ -109,7 +111,9 @@ class Spool:
             )
         if batch.clock == "utc":
             self.on_utc.update(names)
-        for name in rows.columns.intersection(POLLUTANTS):
+        if batch.timezone:
+            self.zones |= dict.fromkeys(names, batch.timezone)
+        for name in rows.columns.intersection([*POLLUTANTS]):
             self.with_pm.update(names[np.unique(codes[np.isfinite(rows[name].to_numpy())])])
         numbers = [self._stations.setdefault(name, len(self._stations)) for name in names]
         return np.array(numbers)[codes], np.array(feeds)[pair]

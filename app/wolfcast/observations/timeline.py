@@ -15,6 +15,7 @@ from wolfcast.store.observations import among, feeds, sites
 
 # A slot says whose reading of which period: whose << 35 | (wall seconds + 2³²) << 2 | a tag.
 _WHOSE, _ORIGIN = 35, 2**32
+_PERIOD: int = 2**_WHOSE - 1
 _SECOND_PASS, _WHOLE_DAY = 1, 2
 # A day is an hour short when the clocks go forward.
 SHORTEST_DAY = DAY - HOUR
@@ -66,7 +67,7 @@ class Column(NamedTuple):
     @property
     def second(self) -> Indices:
         """The start on the wall clock."""
-        return (self.slot % 2**_WHOSE >> 2) - _ORIGIN
+        return ((self.slot & _PERIOD) >> 2) - _ORIGIN
 
     @property
     def is_daily(self) -> Mask:
@@ -81,7 +82,7 @@ class Column(NamedTuple):
 
     def shared(self, feeds: Feeds) -> Indices:
         """Slots that are equal across the feeds of one owner."""
-        return feeds.owner[self.feed] << _WHOSE | self.slot % 2**_WHOSE
+        return feeds.owner[self.feed] << _WHOSE | self.slot & _PERIOD
 
     def latest(self) -> "Column":
         """The last value of each slot."""

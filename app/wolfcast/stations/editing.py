@@ -1,7 +1,7 @@
 """Create, change and remove sites. Call these inside `database.change()`."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Container, Iterable, Mapping
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -23,10 +23,19 @@ class Saved(NamedTuple):
     changed: list[str]
 
 
-def save(connection: sa.Connection, described: Iterable[Site], *, overwrite: bool = True) -> Saved:
-    """Store what is said of each site. Nothing is erased, and a monitor stays a monitor.
+def save(
+    connection: sa.Connection,
+    described: Iterable[Site],
+    *,
+    overwrite: bool = True,
+    with_pm: Container[str] = (),
+    fallback_zones: Mapping[str, str] | None = None,
+) -> Saved:
+    """Store what is said of each site. Nothing is erased.
 
     Without `overwrite` only blanks are filled, so that a data file never undoes a user's edit.
+    A site keeps its first role until it is `with_pm`, which makes it a monitor. A fallback zone,
+    such as the offset of a file's stamps, serves only until a zone or coordinates are known.
     """
     described = list(described)
     before = catalog.known(connection, [site.station for site in described])
@@ -34,7 +43,11 @@ def save(connection: sa.Connection, described: Iterable[Site], *, overwrite: boo
     for site in described:
         _check(site)
         blank = Station(0, site.station, site.role, None, None, None, None, None, False)
-        after[site.station] = _merged(after.get(site.station, blank), site, overwrite)
+        merged = _merged(after.get(site.station, blank), site, overwrite)
+        after[site.station] = merged._replace(
+            role="monitor" if site.station in with_pm else merged.role,
+            timezone=merged.timezone or (fallback_zones or {}).get(site.station),
+        )
     added = [site for name, site in after.items() if name not in before]
     changed = [after[name] for name, site in before.items() if after[name] != site]
     if added:
@@ -75,29 +88,24 @@ def _check(site: Site) -> None:
 
 
 def _merged(old: Station, site: Site, overwrite: bool) -> Station:
-    said = {
+    said: dict[str, Any] = {
         # Postgres text cannot hold a NUL.
         "name": site.name and site.name.replace("\0", ""),
         **{field: getattr(site, field) for field in _RANGES},
     }
     new = old._replace(
-        role="monitor" if site.role == "monitor" else old.role,
         **{
             field: value
             for field, value in said.items()
             if value is not None and (overwrite or getattr(old, field) is None)
         },
     )
-    # A file's fixed offset tells how it stamps its rows, and is only a last resort for the zone.
-    stated = site.timezone and (overwrite or not clocks.FIXED_OFFSET.fullmatch(site.timezone))
-    if stated and (overwrite or old.timezone is None):
+    if site.timezone and (overwrite or old.timezone is None):
         return new._replace(timezone=site.timezone, timezone_stated=True)
-    if new.timezone_stated:
-        return new
     moved = (new.latitude, new.longitude) != (old.latitude, old.longitude)
-    if moved and new.latitude is not None and new.longitude is not None:
-        new = new._replace(timezone=clocks.zone_at(new.latitude, new.longitude))
-    return new._replace(timezone=new.timezone or site.timezone)
+    if new.timezone_stated or not moved or new.latitude is None or new.longitude is None:
+        return new
+    return new._replace(timezone=clocks.zone_at(new.latitude, new.longitude) or new.timezone)
 
 
 def _columns(site: Station) -> dict[str, object]:

@@ -93,14 +93,16 @@ def _offers(connection: sa.Connection) -> dict[Kind, dict[int, int]]:
     """
     firsts = sa.select(coverage.c.site_id, coverage.c.variable, sa.func.min(coverage.c.first_day))
     issued = sa.select(sa.func.min(feeds.c.issued_at)).where(feeds.c.site_id == sites.c.id)
-    begins = [
-        *connection.execute(firsts.group_by(coverage.c.site_id, coverage.c.variable)),
-        *(
-            (site, "weather", second // DAY)
-            for site, second in connection.execute(sa.select(sites.c.id, issued.scalar_subquery()))
-            if second is not None
-        ),
-    ]
+    firsts = firsts.group_by(coverage.c.site_id, coverage.c.variable)
+    begins = [tuple(row) for row in connection.execute(firsts)]
+    for site, role, second in connection.execute(
+        sa.select(sites.c.id, sites.c.role, issued.scalar_subquery())
+    ):
+        if second is not None:
+            begins.append((site, "weather", second // DAY))
+        if role == "weather":
+            # Its hours count before it has a whole day.
+            begins.append((site, "weather", 0))
     until: dict[int, int] = {}
     for site, variable, day in begins:
         if variable in POLLUTANTS:

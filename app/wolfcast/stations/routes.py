@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path, Query, Response
 
+from wolfcast.observations import readers
 from wolfcast.observations.options import ReadingOptionsDep
 from wolfcast.stations import catalog, links
 from wolfcast.stations.schemas import (
@@ -36,7 +37,6 @@ def save_stations(
     Only `station` is required, and what is left out stays as it is. A missing time zone comes from
     the coordinates, which are in degrees north and east.
     """
-    from wolfcast.observations import readers
     from wolfcast.stations import editing
 
     described = readers.read_sites(upload.path, options.for_readers(upload, catalog.places([])))

@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from wolfcast.errors import InvalidError
 from wolfcast.observations import corrections
 from wolfcast.observations.coverage import coverage
 from wolfcast.observations.ingest import ingest
-from wolfcast.observations.readers.batch import WITHDRAWN, Problem, Site
+from wolfcast.observations.readers.batch import WITHDRAWN, Problem, Reading, Site
 from wolfcast.stations import catalog
 from wolfcast.stations.clocks import local_now
 from wolfcast.store.observations import imports
@@ -106,7 +105,7 @@ def test_a_file_that_fails_late_stores_nothing(database):
         raise InvalidError("damaged", "The file ends early.")
 
     with pytest.raises(InvalidError):
-        ingest(database, SimpleNamespace(format="table", batches=batches()))
+        ingest(database, Reading("table", batches()))
     assert panel(database).stations.names == ()
 
 
@@ -118,6 +117,33 @@ def test_a_file_fills_a_station_s_blanks_and_undoes_no_edit(database):
     with database.read() as connection:
         site = catalog.find(connection, "A")
     assert site[2:8] == ("monitor", "Airport", 40, 116, None, "Asia/Shanghai")
+
+
+def test_a_file_s_offset_is_the_zone_until_coordinates_come(database):
+    rows = batch("2024-07-09 22:00", 24, hours=1, clock="utc", pm25=np.arange(24.0))
+    rows.timezone = "UTC+01:00"
+    put(database, rows)
+    assert days(database) == {"2024-07-10": 12}
+    add_site(database, latitude=41.9, longitude=12.5)
+    assert days(database) == {"2024-07-10": 11.5}
+
+
+def test_a_weather_site_becomes_a_monitor_only_by_measuring_pm(database):
+    add_site(database, role="weather")
+    add_site(database, name="Airport")
+    put(database, batch(DAY, temperature=1.0, pm25=np.nan))
+    assert panel(database).stations.names == ()
+    put(database, batch(DAY, pm25=1.0))
+    assert panel(database).stations.names == ("A",)
+
+
+def test_a_line_counts_once_and_each_file_of_an_archive_is_its_own_source(database):
+    wind = batch(f"{DAY} 01:00", 24, hours=1, wind_speed=1.0)
+    rain = batch(DAY, 24, hours=1, precipitation=1.0)
+    other = batch(DAY, pm25=1.0)
+    other.format = "epa"
+    assert counts(put(database, wind, rain, other)) == (25, 0, 0, 0)
+    assert panel(database).sources["pm25"] == ("epa",)
 
 
 @pytest.mark.both_stores

@@ -48,7 +48,8 @@ def test_options_reach_the_reader(client):
     }
     text = "Tag,Stärke\n02/03/2024,36\n".encode("latin-1")
     assert client.post("/observations", content=text, params=query).json()["added"] == 1
-    assert (listed(client, "date"), listed(client, "wind_speed")) == (["2024-03-02"], [10])
+    (day,) = client.get("/observations?station=A").json()["items"]
+    assert (day["date"], day["wind_speed"]) == ("2024-03-02", 10)
     assert client.get("/stations/A").json()["timezone"] == "Europe/Berlin"
     refused = client.post("/observations", content=text, params={"columns": "Tag"})
     assert (refused.status_code, refused.json()["code"]) == (422, "bad_option")

@@ -30,8 +30,8 @@ def test_an_edit_erases_nothing_and_the_zone_follows_coordinates_until_stated(cl
     assert edit(name="Park", latitude=35.7, longitude=51.4)["timezone"] == "Asia/Tehran"
     moved = edit(latitude=28.6, longitude=77.2)
     assert (moved["name"], moved["timezone"]) == ("Park", "Asia/Kolkata")
-    edit(timezone="UTC+05:00")
-    assert edit(latitude=35.7, longitude=51.4)["timezone"] == "UTC+05:00"
+    edit(timezone="Asia/Dubai")
+    assert edit(latitude=35.7, longitude=51.4)["timezone"] == "Asia/Dubai"
 
 
 @pytest.mark.parametrize(
