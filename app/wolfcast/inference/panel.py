@@ -39,6 +39,10 @@ class Places:
     def __len__(self) -> int:
         return len(self.names)
 
+    def among(self, chosen: Mask) -> "Places":
+        names = tuple(name for name, kept in zip(self.names, chosen, strict=True) if kept)
+        return Places(names, self.latitude[chosen], self.longitude[chosen], self.elevation[chosen])
+
 
 @dataclass(frozen=True)
 class Panel:

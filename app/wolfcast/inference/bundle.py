@@ -1,0 +1,103 @@
+"""A version as it is stored: a JSON manifest and safetensors. Neither can hold code."""
+
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Any, NamedTuple
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from wolfcast.errors import InvalidError
+from wolfcast.inference.head import load_heads, store_heads
+from wolfcast.inference.model import Model
+from wolfcast.inference.panel import Floats
+from wolfcast.inference.question import Question
+from wolfcast.inference.snapshot import load_places, store_places
+
+FORMAT = 1
+
+
+class HeldOut(NamedTuple):
+    """Predictions as [station, day], by weights that were never fitted on those days."""
+
+    stations: tuple[str, ...]
+    start: date
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Version:
+    model: Model
+    held_out: dict[Question, HeldOut]
+    card: dict[str, Any]
+    # head -> its convergence curve, chosen parameters and blend
+    searches: dict[str, Any]
+    fingerprint: str
+    warnings: list[str]
+
+
+def pack(version: Version) -> tuple[dict[str, Any], bytes]:
+    model = version.model
+    heads, tensors = store_heads(model.heads)
+    tensors |= store_places(model.stations)
+    tensors |= {f"held_out/{n}": held.values for n, held in enumerate(version.held_out.values())}
+    manifest = {
+        "format": FORMAT,
+        "pollutant": model.pollutant,
+        "algorithm": model.algorithm,
+        "preset": model.preset,
+        "stations": list(model.stations.names),
+        "first_day": model.first_day.isoformat(),
+        "last_fitted_day": model.last_fitted_day.isoformat(),
+        "inputs": list(model.inputs),
+        "sources": {variable: list(names) for variable, names in model.sources.items()},
+        "hourly": model.hourly,
+        "reach_km": model.reach_km,
+        "levels": dict(model.levels),
+        "heads": heads,
+        "held_out": [
+            {
+                "question": asdict(question),
+                "stations": list(held.stations),
+                "start": held.start.isoformat(),
+            }
+            for question, held in version.held_out.items()
+        ],
+        "card": version.card,
+        "searches": version.searches,
+        "fingerprint": version.fingerprint,
+        "warnings": version.warnings,
+    }
+    return manifest, save({name: np.ascontiguousarray(array) for name, array in tensors.items()})
+
+
+def unpack(manifest: dict[str, Any], stored: bytes) -> Version:
+    if manifest["format"] != FORMAT:
+        raise InvalidError(
+            "model_format_unknown",
+            f"The model has format {manifest['format']}, and this Wolfcast reads format {FORMAT}. "
+            "Upgrade Wolfcast to open it.",
+        )
+    tensors = load(stored)
+    model = Model(
+        pollutant=manifest["pollutant"],
+        algorithm=manifest["algorithm"],
+        preset=manifest["preset"],
+        stations=load_places(manifest["stations"], tensors),
+        first_day=date.fromisoformat(manifest["first_day"]),
+        last_fitted_day=date.fromisoformat(manifest["last_fitted_day"]),
+        inputs=tuple(manifest["inputs"]),
+        sources={variable: tuple(names) for variable, names in manifest["sources"].items()},
+        hourly=manifest["hourly"],
+        reach_km=manifest["reach_km"],
+        levels=manifest["levels"],
+        heads=load_heads(manifest["heads"], tensors),
+    )
+    held_out = {
+        Question(**held["question"]): HeldOut(
+            tuple(held["stations"]), date.fromisoformat(held["start"]), tensors[f"held_out/{n}"]
+        )
+        for n, held in enumerate(manifest["held_out"])
+    }
+    described = (manifest[key] for key in ("card", "searches", "fingerprint", "warnings"))
+    return Version(model, held_out, *described)

@@ -1,0 +1,143 @@
+"""Features of the PM already measured when a forecast is issued."""
+
+import numpy as np
+
+from wolfcast.inference.features import Columns
+from wolfcast.inference.features.series import (
+    across_region,
+    completed,
+    hours,
+    hours_before,
+    measured,
+    regional,
+    rescale,
+    usual,
+    weather_signals,
+)
+from wolfcast.inference.geography import interpolate
+from wolfcast.inference.panel import Floats, Indices
+from wolfcast.inference.scene import Cells, Scene, derived, read
+from wolfcast.inference.windows import days_since, either, shift, trailing_mean
+from wolfcast.variables import POLLUTANTS
+
+# Older PM than this says nothing about one day's value that the season does not.
+FRESH_DAYS = 8
+# Hours before the issue, each span from its first to its last.
+_PM_SPANS = ((1, 0), (3, 1), (6, 3), (12, 6))
+_WEATHER_SPANS = ((3, 0), (9, 3))
+_SIDES = {"north": 0.0, "east": 0.5 * np.pi, "south": np.pi, "west": 1.5 * np.pi}
+# About half a day's travel for the air.
+_UPWIND_KM = 150.0
+
+
+@derived
+def age(scene: Scene, pollutant: str, hour: int) -> Floats:
+    """Days since the station or its neighbours last gave a value, up to FRESH_DAYS."""
+    known = ~np.isnan(completed(scene, pollutant, hour))
+    return days_since(known, FRESH_DAYS).astype(np.float32)
+
+
+@derived
+def latest(scene: Scene, pollutant: str, hour: int) -> Floats:
+    """The last value, if it is fresh."""
+    series, since = completed(scene, pollutant, hour), age(scene, pollutant, hour)
+    station, day = np.indices(series.shape)
+    last = read(series, station, day - since.astype(np.int64))
+    return np.where(since < FRESH_DAYS, last, np.float32(np.nan))
+
+
+def past_pm(scene: Scene, cells: Cells, lead: int, hour: int, blind: Indices | int) -> Columns:
+    """Both pollutants as known at `hour`, `lead` days before the cell.
+
+    Training hides `blind` further days, to learn what a late feed means.
+    """
+    columns = _last_hours(scene, cells, lead, hour, blind)
+    back = lead + blind
+    for pollutant in POLLUTANTS:
+        if pollutant not in scene.inputs:
+            continue
+        last = latest(scene, pollutant, hour)
+        now = cells.at(last, back)
+        region = regional(scene, pollutant, hour)
+        around = cells.at(region, back)
+        columns |= {
+            f"{pollutant}:latest": now,
+            f"{pollutant}:change": either(now - cells.at(last, back + 1), 0.0),
+            f"{pollutant}:region": either(around - now, 0.0),
+            f"{pollutant}:mean_32": cells.at(usual(scene, pollutant, hour, 32), back),
+        }
+        if pollutant == scene.pollutant:
+            columns |= {
+                f"{pollutant}:age": cells.at(age(scene, pollutant, hour), back) + np.float32(blind),
+                f"{pollutant}:region_change": either(around - cells.at(region, back + 1), 0.0),
+                f"{pollutant}:mean_4": either(
+                    cells.at(usual(scene, pollutant, hour, 4), back), now
+                ),
+                f"{pollutant}:mean_8": cells.at(usual(scene, pollutant, hour, 8), back),
+                f"{pollutant}:above_region": cells.at(_above_region(scene, hour), back),
+                f"{pollutant}:unrest": cells.at(_unrest(scene, hour), back),
+            }
+            for side in _SIDES:
+                there = cells.at(_beside(scene, hour, side), back)
+                columns[f"{pollutant}:to_the_{side}"] = either(there - around, 0.0)
+    fine, coarse = (columns.get(f"{pollutant}:latest") for pollutant in POLLUTANTS)
+    if fine is not None and coarse is not None:
+        columns["pm10:coarse_part"] = either(coarse - fine, 0.0)
+    return columns
+
+
+@derived
+def _above_region(scene: Scene, hour: int) -> Floats:
+    pollutant = scene.pollutant
+    excess = completed(scene, pollutant, hour) - regional(scene, pollutant, hour)
+    return trailing_mean(excess, 64, prior=2)
+
+
+@derived
+def _unrest(scene: Scene, hour: int) -> Floats:
+    """How far days have lately strayed from their month, on a log scale."""
+    pollutant = scene.pollutant
+    strayed = np.abs(
+        completed(scene, pollutant, hour) - shift(usual(scene, pollutant, hour, 32), 1)
+    )
+    unrest: Floats = np.log(trailing_mean(strayed, 32) + np.float32(0.05))
+    return unrest
+
+
+@derived
+def _beside(scene: Scene, hour: int, side: str) -> Floats:
+    """PM at the stations on one side, which the wind may bring."""
+    stations = scene.panel.stations
+    north = stations.latitude - stations.latitude[:, None]
+    east = (stations.longitude - stations.longitude[:, None] + 180) % 360 - 180
+    bearing = np.arctan2(east * np.cos(np.radians(stations.latitude))[:, None], north)
+    facing = np.maximum(np.nan_to_num(np.cos(bearing - _SIDES[side])), 0) ** 2
+    reach = scene.km / _UPWIND_KM
+    weights = (facing * reach * np.exp(-(reach**2)) * (reach < 3)).astype(np.float32)
+    return interpolate(measured(scene, scene.pollutant, hour), weights)
+
+
+def _last_hours(scene: Scene, cells: Cells, back: int, hour: int, blind: Indices | int) -> Columns:
+    """The hours before the issue, each as its departure from the last 24."""
+    columns: Columns = {}
+    signals = [*POLLUTANTS, *weather_signals(scene)]
+    for signal in signals:
+        if hours(scene, signal) is None:
+            continue
+        for first, last in _PM_SPANS if signal in POLLUTANTS else _WEATHER_SPANS:
+            own, region = _departure(scene, signal, hour, first, last)
+            columns[f"{signal}:hours_{first}_to_{last}"] = cells.at(own, back)
+            if signal == scene.pollutant:
+                columns[f"{signal}:region_hours_{first}_to_{last}"] = cells.at(region, back)
+    hidden = np.where(blind, np.nan, 0).astype(np.float32)
+    return {name: column + hidden for name, column in columns.items()}
+
+
+@derived
+def _departure(
+    scene: Scene, signal: str, hour: int, first: int, last: int
+) -> tuple[Floats, Floats]:
+    span = rescale(signal, hours_before(scene, signal, hour, first, last))
+    own = span - completed(scene, signal, hour)
+    region = across_region(scene, own)
+    return either(own, region), region

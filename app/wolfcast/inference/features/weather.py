@@ -1,0 +1,132 @@
+"""Features of weather and AOD. None of them reads PM."""
+
+import numpy as np
+
+from wolfcast.inference.features import Columns
+from wolfcast.inference.features.series import (
+    completed,
+    measured,
+    nearby,
+    raw_signal,
+    regional,
+    rescale,
+    usual,
+    weather_signals,
+)
+from wolfcast.inference.panel import MAX_LEAD, Floats
+from wolfcast.inference.question import Question
+from wolfcast.inference.scene import Cells, Scene, derived
+from wolfcast.inference.windows import either, trailing_mean
+
+# Pollution builds up over days, and these are what clear it or feed it.
+_LINGERING = ("humidity", "precipitation", "wind_speed", "wind_north", "boundary_layer_height")
+
+
+def recent_weather(scene: Scene, cells: Cells, back: int = 0, hour: int = 24) -> Columns:
+    """The weather as known at `hour`, `back` days before the cell: level, change and anomaly."""
+    columns: Columns = {}
+    for signal in weather_signals(scene):
+        series = completed(scene, signal, hour)
+        latest = cells.at(series, back)
+        columns[f"{signal}:latest"] = latest
+        columns[f"{signal}:change"] = either(latest - cells.at(series, back + 1), 0.0)
+        columns[f"{signal}:anomaly"] = latest - cells.at(usual(scene, signal, hour, 16), back)
+    return columns | _combined(
+        {s: columns[f"{s}:latest"] for s in weather_signals(scene)}, "latest"
+    )
+
+
+def lingering_weather(scene: Scene, cells: Cells) -> Columns:
+    """The days before, and the region, for a question that cannot see what PM they left."""
+    columns: Columns = {}
+    for signal in weather_signals(scene):
+        if signal in _LINGERING:
+            series = completed(scene, signal, 24)
+            last_days = cells.at(usual(scene, signal, 24, 4), 1)
+            columns[f"{signal}:day_before"] = either(cells.at(series, 1), last_days)
+            columns[f"{signal}:two_days_before"] = either(cells.at(series, 2), last_days)
+            columns[f"{signal}:four_days_before"] = last_days
+        columns[f"{signal}:region"] = cells.at(regional(scene, signal, 24))
+    return columns
+
+
+def coming_weather(scene: Scene, cells: Cells, question: Question) -> Columns:
+    """The weather of the forecast day, and how it gets there from the day of issue."""
+    lead, hour = question.lead, question.issue_hour
+    columns: Columns = {}
+    for signal in weather_signals(scene):
+        then = weather_ahead(scene, cells, question, signal, 0)
+        before = weather_ahead(scene, cells, question, signal, 1)
+        columns[f"{signal}:coming"] = then
+        columns[f"{signal}:coming_change"] = either(then - before, 0.0)
+        normal = cells.at(usual(scene, signal, hour, 16), lead)
+        columns[f"{signal}:coming_anomaly"] = then - normal
+        if signal in _LINGERING and lead > 1:
+            columns[f"{signal}:coming_day_before"] = before
+            earlier = weather_ahead(scene, cells, question, signal, 2)
+            columns[f"{signal}:coming_two_days_before"] = earlier
+    return columns | _combined(
+        {s: columns[f"{s}:coming"] for s in weather_signals(scene)}, "coming"
+    )
+
+
+def weather_ahead(scene: Scene, cells: Cells, question: Question, signal: str, back: int) -> Floats:
+    """The weather `back` days before the forecast day, as the question may know it."""
+    ahead = question.lead - back
+    if ahead <= 0:
+        return cells.at(completed(scene, signal, question.issue_hour), back)
+    if question.weather == "observed":
+        return cells.at(completed(scene, signal, 24), back)
+    return cells.at(_forecast(scene, signal, ahead), back)
+
+
+@derived
+def _forecast(scene: Scene, signal: str, lead: int) -> Floats:
+    def stored(variable: str) -> Floats:
+        if lead <= MAX_LEAD and variable in scene.inputs and variable in scene.panel.forecasts:
+            return scene.panel.forecasts[variable][:, :, lead - 1]
+        return scene.blank
+
+    own = rescale(signal, raw_signal(signal, stored))
+    return either(own, nearby(scene, own))
+
+
+def _combined(weather: dict[str, Floats], when: str) -> Columns:
+    """Clear, still days have a wide range of temperature; a shallow, slow layer traps the air."""
+    columns: Columns = {}
+    if "temperature_min" in weather and "temperature_max" in weather:
+        spread = weather["temperature_max"] - weather["temperature_min"]
+        columns[f"temperature:{when}_range"] = spread
+    if "wind_speed" in weather and "boundary_layer_height" in weather:
+        ventilation = weather["wind_speed"] + weather["boundary_layer_height"]
+        columns[f"boundary_layer_height:{when}_ventilation"] = ventilation
+    return columns
+
+
+def aerosol(scene: Scene, cells: Cells, back: int = 0, hour: int = 24) -> Columns:
+    """AOD here and around. Cloud hides it on half of days, and that is itself a sign."""
+    if "aod" not in scene.inputs:
+        return {}
+    region = regional(scene, "aod", hour)
+    own = cells.at(measured(scene, "aod", hour), back)
+    around = cells.at(region, back)
+    return {
+        "aod:own": own,
+        "aod:best": either(cells.at(completed(scene, "aod", hour), back), around),
+        "aod:region": around,
+        "aod:day_before": cells.at(region, back + 1),
+        "aod:four_days_before": cells.at(_usual_aod(scene, hour, 4), back + 1),
+        "aod:anomaly": around - cells.at(_usual_aod(scene, hour, 32), back),
+        "aod:clear_share": cells.at(_clear_share(scene, hour), back),
+    }
+
+
+@derived
+def _usual_aod(scene: Scene, hour: int, days: int) -> Floats:
+    return trailing_mean(regional(scene, "aod", hour), days)
+
+
+@derived
+def _clear_share(scene: Scene, hour: int) -> Floats:
+    clear = ~np.isnan(completed(scene, "aod", hour))
+    return clear.astype(np.float32)

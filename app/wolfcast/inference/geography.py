@@ -1,0 +1,82 @@
+"""Distances, and who is near whom."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wolfcast.inference.panel import Doubles, Floats, Indices, Places
+
+EARTH_RADIUS_KM = 6371.0
+# Stations that give no coordinates are taken to share one city.
+UNLOCATED_KM = 15.0
+NEIGHBOURS = 32
+
+
+def distances_km(a: Places, b: Places) -> Doubles:
+    """Great-circle distances as [a, b]; NaN where either place has no coordinates."""
+    cosine = _unit_vectors(a) @ _unit_vectors(b).T
+    kilometres: Doubles = EARTH_RADIUS_KM * np.arccos(np.clip(cosine, -1, 1))
+    # The arc cosine's rounding error, a few centimetres, must not decide between equals.
+    return kilometres.round(3)
+
+
+def _unit_vectors(places: Places) -> Doubles:
+    north, east = np.radians(places.latitude), np.radians(places.longitude)
+    return np.column_stack(
+        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    )
+
+
+class Neighbours(NamedTuple):
+    """The stations nearest to each place, nearest first, as [place, rank].
+
+    A rank that no station fills is infinitely far.
+    """
+
+    station: Indices
+    km: Floats
+
+    def first(self, count: int) -> "Neighbours":
+        return Neighbours(self.station[:, :count], self.km[:, :count])
+
+
+def nearest(km: Doubles) -> Neighbours:
+    """Rank the stations of a [place, station] table of distances. NaN is never near."""
+    padded = np.full((len(km), max(km.shape[1], 1)), np.inf, np.float32)
+    padded[:, : km.shape[1]] = np.where(np.isnan(km), np.inf, km)
+    order = np.argsort(padded, axis=1, kind="stable")[:, :NEIGHBOURS]
+    return Neighbours(order, np.take_along_axis(padded, order, axis=1))
+
+
+def between_stations(stations: Places) -> Doubles:
+    """Distances within a network. Where most stations have coordinates, the rest are far away."""
+    unknown = UNLOCATED_KM if np.isnan(stations.latitude).mean() >= 0.5 else 10 * UNLOCATED_KM
+    km: Doubles = np.nan_to_num(distances_km(stations, stations), nan=unknown)
+    np.fill_diagonal(km, 0)
+    return km
+
+
+def inverse_square(km: Floats, softening_km: float = 1.0) -> Floats:
+    """Inverse-distance weights, which are level within the softening distance."""
+    weights: Floats = 1 / np.maximum(km, np.float32(softening_km)) ** 2
+    return weights
+
+
+def weighted_mean(values: Floats, weights: Floats, axis: int) -> Floats:
+    """The mean of the values that are there; NaN where none has weight."""
+    present = ~np.isnan(values)
+    weights = np.where(present, weights, np.float32(0))
+    total = weights.sum(axis, dtype=np.float64)
+    summed = (np.where(present, values, np.float32(0)) * weights).sum(axis, dtype=np.float64)
+    mean: Floats = (summed / np.where(total > 0, total, np.nan)).astype(np.float32)
+    return mean
+
+
+def interpolate(series: Floats, weights: Floats) -> Floats:
+    """Each day's mean of a [station, day] series under [place, station] weights."""
+    present = ~np.isnan(series)
+    matrix = weights.astype(np.float64)
+    total = matrix @ present
+    summed = matrix @ np.where(present, series, 0).astype(np.float64)
+    mean: Floats = (summed / np.where(total > 0, total, np.nan)).astype(np.float32)
+    return mean

@@ -1,0 +1,63 @@
+"""One fitted regressor of a version, with what it reads and how sure it is."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wolfcast.inference.inputs import Inputs
+from wolfcast.inference.panel import Floats
+from wolfcast.inference.regressor import Regressor
+from wolfcast.inference.spread import Spread
+
+Tensors = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Head:
+    features: tuple[str, ...]
+    # None where the anchor alone is the answer.
+    regressor: Regressor | None
+    spread: Spread
+    # For a place with no record of its own, if the network had stations to spare for learning it.
+    unmonitored_spread: Spread | None = None
+
+    def predict(self, inputs: Inputs) -> Floats:
+        """Values for the supported cells."""
+        anchor = None if inputs.anchor is None else inputs.anchor[inputs.supported]
+        return predict(self.regressor, inputs.matrix(self.features)[inputs.supported], anchor)
+
+
+def predict(regressor: Regressor | None, x: Floats, anchor: Floats | None) -> Floats:
+    return np.asarray(regressor.predict(x, anchor) if regressor else anchor, np.float32)
+
+
+def store_heads(heads: dict[str, Head]) -> tuple[dict[str, Any], Tensors]:
+    """Heads as JSON and named arrays."""
+    described: dict[str, Any] = {}
+    tensors: Tensors = {}
+    for name, head in heads.items():
+        regressor, arrays = head.regressor.to_stored() if head.regressor else (None, {})
+        tensors |= {f"{name}/{key}": array for key, array in arrays.items()}
+        described[name] = {
+            "features": list(head.features),
+            "regressor": regressor,
+            "spread": asdict(head.spread),
+            "unmonitored_spread": head.unmonitored_spread and asdict(head.unmonitored_spread),
+        }
+    return described, tensors
+
+
+def load_heads(described: dict[str, Any], tensors: Tensors) -> dict[str, Head]:
+    heads = {}
+    for name, head in described.items():
+        prefix = f"{name}/"
+        arrays = {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
+        heads[name] = Head(
+            tuple(head["features"]),
+            head["regressor"] and Regressor.from_stored(head["regressor"], arrays),
+            Spread(**head["spread"]),
+            head["unmonitored_spread"] and Spread(**head["unmonitored_spread"]),
+        )
+    return heads

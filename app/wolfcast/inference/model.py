@@ -1,0 +1,115 @@
+"""A trained model: the heads of one pollutant, and how they answer a question."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from wolfcast.inference.answers import Answers, Share
+from wolfcast.inference.features.neighbours import LONGEST_OUTAGE, gap
+from wolfcast.inference.features.series import measured
+from wolfcast.inference.head import Head
+from wolfcast.inference.inputs import WITH_WEATHER, Outage, build, heads_for
+from wolfcast.inference.panel import Indices, Mask, Panel, Places
+from wolfcast.inference.question import Kind, Question
+from wolfcast.inference.scene import Cells, Scene
+from wolfcast.inference.spread import with_size
+from wolfcast.variables import POLLUTANTS, Pollutant
+
+# The fewest days with a measurement from which a model can be fitted, chosen and scored.
+MIN_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Model:
+    pollutant: Pollutant
+    algorithm: str
+    preset: str
+    stations: Places
+    first_day: date
+    last_fitted_day: date
+    # The variables that it reads, and the sources that they came from in training.
+    inputs: tuple[str, ...]
+    sources: Mapping[str, tuple[str, ...]]
+    hourly: bool
+    # How far from the nearest station a point can be answered.
+    reach_km: float
+    levels: Mapping[str, float]
+    heads: dict[str, Head]
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        if self.preset == "paper":
+            return ("satellite",)
+        from_pm: tuple[Kind, ...] = ("estimate", "forecast", "fill")
+        return ("satellite", *from_pm) if "satellite" in self.heads else from_pm
+
+    def scene(self, panel: Panel) -> Scene:
+        return Scene(panel, self.pollutant, self.inputs, self.hourly, self.levels)
+
+    def answer(
+        self, panel: Panel, targets: Indices | Places, days: range, question: Question
+    ) -> Answers:
+        """Answer for [target, day]: positions in the panel's stations, or free points.
+
+        The panel should begin LOOK_BACK days before `days`, and for a fill end as long after.
+        """
+        scene = self.scene(panel)
+        target, day = np.indices((len(targets), len(days))).reshape(2, -1)
+        day = np.array(days, np.int64)[day]
+        if isinstance(targets, Places):
+            cells = scene.at_points(targets, target, day)
+        else:
+            cells = scene.at_stations(np.asarray(targets, np.int64)[target], day)
+        shape = (len(targets), len(days))
+        shares = [share._replace(columns={}) for share in self.shares(scene, cells, question)]
+        missing = self._missing(scene, cells, question)
+        return Answers(shape, shares, {name: mask.reshape(shape) for name, mask in missing.items()})
+
+    def shares(self, scene: Scene, cells: Cells, question: Question) -> Iterator[Share]:
+        """Offer the cells to each head in turn, and yield what each one takes."""
+        left = np.arange(len(cells) if len(scene.panel.stations) else 0)
+        for name, asked in heads_for(question, self.hourly, cells.km is not None):
+            if name not in self.heads or not len(left):
+                continue
+            head, offered = self.heads[name], cells.only(left)
+            inputs = build(name, scene, offered, asked, Outage())
+            taken = np.flatnonzero(inputs.supported)
+            if not len(taken):
+                continue
+            value = head.predict(inputs)
+            if asked.weather == "stored":
+                # The head learnt from observed weather. A real forecast is not that good, so
+                # its errors are taken to be as wide as with none.
+                head = self.heads[name.removesuffix(WITH_WEATHER)]
+            stranger = self._unmonitored(scene, offered.only(taken), asked)
+            spreads = (head.spread, head.unmonitored_spread or head.spread)
+            for spread, part in zip(spreads, (~stranger, stranger), strict=True):
+                if part.any():
+                    rows = taken[part]
+                    columns = {key: column[rows] for key, column in inputs.columns.items()}
+                    columns = with_size(columns, value[part])
+                    yield Share(
+                        name, left[rows], value[part], spread, spread.scale(columns), columns
+                    )
+            left = left[~inputs.supported]
+
+    def _unmonitored(self, scene: Scene, cells: Cells, question: Question) -> Mask:
+        """Whether each cell's place is one whose own PM the answer knows nothing of."""
+        if cells.km is not None:
+            return np.ones(len(cells), bool)
+        if question.kind == "satellite":
+            unknown: Mask = np.array([name not in self.levels for name in cells.places.names])
+            return unknown[cells.place]
+        silent: Mask = gap(scene, cells, self.pollutant, question.lead, False) >= LONGEST_OUTAGE
+        return silent
+
+    def _missing(self, scene: Scene, cells: Cells, question: Question) -> dict[str, Mask]:
+        forecast = question.kind == "forecast"
+        hour = question.issue_hour if forecast else 24
+        return {
+            variable: np.isnan(cells.at(measured(scene, variable, hour), question.lead))
+            for variable in self.inputs
+            if (forecast or variable not in POLLUTANTS) and len(scene.panel.stations)
+        }

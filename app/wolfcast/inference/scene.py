@@ -1,0 +1,116 @@
+"""A panel with the series derived from it, and the cells for which they are read."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from wolfcast.inference.geography import (
+    Neighbours,
+    between_stations,
+    distances_km,
+    inverse_square,
+    nearest,
+    weighted_mean,
+)
+from wolfcast.inference.panel import Doubles, Floats, Indices, Mask, Panel, Places
+from wolfcast.variables import Pollutant
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+# A point's inputs are those of this many stations, weighted by distance.
+_LENDERS = 8
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What one model sees of a panel: the variables that it was trained on, and no others."""
+
+    panel: Panel
+    pollutant: Pollutant
+    inputs: tuple[str, ...]
+    hourly: bool
+    # How far each station's root PM stood above the network's, on the days trained on.
+    levels: Mapping[str, float]
+    derived: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def daily(self, variable: str) -> Floats:
+        """A variable as [station, day], blank if it is not there to be read."""
+        if variable in self.inputs and variable in self.panel.daily:
+            return self.panel.daily[variable]
+        return self.blank
+
+    @cached_property
+    def blank(self) -> Floats:
+        return np.full((len(self.panel.stations), self.panel.days), np.nan, np.float32)
+
+    @cached_property
+    def km(self) -> Doubles:
+        return between_stations(self.panel.stations)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        """Each station's nearest others."""
+        return nearest(np.where(np.eye(len(self.km), dtype=bool), np.inf, self.km))
+
+    def at_stations(self, station: Indices, day: Indices) -> "Cells":
+        return Cells(self.panel.stations, station, day, None)
+
+    def at_points(self, points: Places, point: Indices, day: Indices) -> "Cells":
+        return Cells(points, point, day, distances_km(points, self.panel.stations))
+
+
+def derived(compute: Callable[Concatenate[Scene, _P], _T]) -> Callable[Concatenate[Scene, _P], _T]:
+    """Compute a series once per scene."""
+
+    @wraps(compute)
+    def once(scene: Scene, /, *arguments: _P.args, **keywords: _P.kwargs) -> _T:
+        key = (compute, arguments, tuple(keywords.items()))
+        if key not in scene.derived:
+            scene.derived[key] = compute(scene, *arguments, **keywords)
+        result: _T = scene.derived[key]
+        return result
+
+    return once
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Pairs of a place and a day. The places are the panel's stations, or free points."""
+
+    places: Places
+    place: Indices
+    day: Indices
+    # For points: their distances from the panel's stations.
+    km: Doubles | None
+
+    def __len__(self) -> int:
+        return len(self.day)
+
+    def only(self, chosen: Indices | Mask) -> "Cells":
+        return replace(self, place=self.place[chosen], day=self.day[chosen])
+
+    @cached_property
+    def _lenders(self) -> tuple[Indices, Floats]:
+        assert self.km is not None
+        lenders = nearest(self.km).first(_LENDERS)
+        return lenders.station[self.place], inverse_square(lenders.km, 3.0)[self.place]
+
+    def at(self, series: Floats, back: int | Indices = 0) -> Floats:
+        """Read a [station, day] series `back` days before each cell; points interpolate it."""
+        if self.km is None:
+            return read(series, self.place, self.day - back)
+        stations, weights = self._lenders
+        return weighted_mean(read(series, stations, (self.day - back)[:, None]), weights, axis=1)
+
+
+def read(series: Floats, station: Indices, day: Indices) -> Floats:
+    """Index a series by station and day, with NaN outside the panel."""
+    days = series.shape[1]
+    values = series[station, np.clip(day, 0, days - 1)].astype(np.float32, copy=False)
+    outside = (day < 0) | (day >= days)
+    if outside.any():
+        values[np.broadcast_to(outside, values.shape[: outside.ndim])] = np.nan
+    return values

@@ -1,0 +1,36 @@
+"""Which inputs matter: how much worse the held-out error gets when a group is shuffled."""
+
+import numpy as np
+from wolfcast.inference.regressor import Regressor
+
+from wolfcast.inference.panel import Indices
+from wolfcast.inference.scores import rmse
+from wolfcast_worker.fitting.rows import Rows
+
+_MOST_ROWS = 1500
+
+
+def importance(
+    regressor: Regressor, rows: Rows, features: tuple[str, ...], test: Indices, seed: int
+) -> dict[str, float]:
+    """The rise in RMSE (µg/m³) for each group of inputs, largest first."""
+    if not len(test):
+        return {}
+    chosen = np.random.default_rng(seed).permutation(test)[:_MOST_ROWS]
+    x, y = rows.x[chosen], rows.y[chosen]
+    anchor = None if rows.anchor is None else rows.anchor[chosen]
+    groups = np.array([_group(name) for name in features])
+    intact = rmse(y, regressor.predict(x, anchor))
+    rises = {}
+    for group in dict.fromkeys(groups.tolist()):
+        # The rows are in random order, so each may simply take its neighbour's values.
+        shuffled = np.where(groups == group, np.roll(x, 1, axis=0), x)
+        rises[group] = rmse(y, regressor.predict(shuffled, anchor)) - intact
+    if anchor is not None:
+        rises["other_stations"] = rmse(y, regressor.predict(x, np.roll(anchor, 1))) - intact
+    return {group: round(rises[group], 3) for group in sorted(rises, key=lambda g: -rises[g])}
+
+
+def _group(feature: str) -> str:
+    group = feature.partition(":")[0]
+    return "wind_direction" if group in ("wind_east", "wind_north") else group

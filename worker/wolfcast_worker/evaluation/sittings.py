@@ -1,0 +1,49 @@
+"""The held-out cells: later days at the stations, and stations asked for by coordinates alone."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from wolfcast.inference.model import Model
+from wolfcast.inference.panel import Floats, Indices, Mask, Panel
+from wolfcast.inference.scene import Cells, Scene
+
+_MOST_CELLS = 20_000
+
+
+class Sitting(NamedTuple):
+    """Measured cells to put questions about."""
+
+    scene: Scene
+    cells: Cells
+    observed: Floats
+
+
+def _test_cells(measured: Floats, first_day: int, most: int) -> tuple[Indices, Indices]:
+    station, day = np.nonzero(~np.isnan(measured[:, first_day:]))
+    kept = np.sort(np.random.default_rng(0).permutation(len(day))[:most])
+    return station[kept], day[kept] + first_day
+
+
+def later_days(model: Model, panel: Panel, first_day: int) -> Sitting:
+    scene, measured = model.scene(panel), panel.daily[model.pollutant]
+    station, day = _test_cells(measured, first_day, _MOST_CELLS)
+    return Sitting(scene, scene.at_stations(station, day), measured[station, day])
+
+
+def left_out(model: Model, panel: Panel, first_day: int, chosen: Mask) -> Sitting:
+    """The later days of the chosen stations, in a scene that has nothing of theirs."""
+
+    def others(layer: Mapping[str, Floats]) -> dict[str, Floats]:
+        return {variable: series[~chosen] for variable, series in layer.items()}
+
+    stations = panel.stations.among(~chosen)
+    scene = model.scene(
+        replace(panel, stations=stations, daily=others(panel.daily), hourly=others(panel.hourly))
+    )
+    measured = panel.daily[model.pollutant][chosen]
+    point, day = _test_cells(measured, first_day, _MOST_CELLS // 4)
+    cells = scene.at_points(panel.stations.among(chosen), point, day)
+    return Sitting(scene, cells, measured[point, day])

@@ -1,0 +1,55 @@
+"""Learn a spread from errors on rows that the weights never saw."""
+
+import numpy as np
+
+from wolfcast.inference.features import Columns
+from wolfcast.inference.features.series import root
+from wolfcast.inference.panel import Floats, Indices
+from wolfcast.inference.spread import CHANCES, SIZE, Spread
+
+# Features that speak of doubt, by the end of their names.
+_SIGNS = ("doubt", "discord", ":unrest", ":gap_before", ":gap_after", ":age", "issue:log_days")
+_SEASON = ("season:sin", "season:cos")
+# A slope is shrunk as if this many days had shown none.
+_PRIOR_DAYS = 15
+_STEPS = 12
+
+
+def calibrate(columns: Columns, value: Floats, observed: Floats, day: Indices) -> Spread:
+    """Regress the size of the error on the signs, with a log link, then take its quantiles."""
+    error = (root(observed) - root(value)).astype(np.float64)
+    days = len(np.unique(day))
+    # A part of the year says nothing of the seasons outside it.
+    seasonal = np.ptp(day) >= 330
+    names = [
+        name
+        for name, column in columns.items()
+        if (name == SIZE or name.endswith(_SIGNS) or (seasonal and name in _SEASON))
+        and len(np.unique(column[~np.isnan(column)])) > 1
+    ]
+    signs = np.array([columns[name] for name in names], np.float64).reshape(-1, len(error))
+    centre, deviation = np.nanmean(signs, axis=1), np.nanstd(signs, axis=1)
+    x = np.vstack([np.ones(len(error)), np.nan_to_num((signs.T - centre) / deviation).T]).T
+    size = np.abs(error) + 1e-3
+    penalty = np.diag([0.0, *[_PRIOR_DAYS / days] * len(names)])
+    curvature = x.T @ x / len(x) + penalty
+    slopes = np.array([np.log(size.mean()), *[0.0] * len(names)])
+    for _ in range(_STEPS):
+        # Capped, so that one wild reading cannot set a slope.
+        ratio = np.minimum(size / np.exp(x @ slopes), 8)
+        slopes += np.linalg.solve(curvature, x.T @ (ratio - 1) / len(x) - penalty @ slopes)
+    described = {
+        name: (
+            float(centre[n]),
+            float(np.nanmin(signs[n])),
+            # Dirtier days than any seen must still widen the interval.
+            float(np.nanmax(signs[n])) + (name == SIZE),
+            float(slopes[n + 1] / deviation[n]),
+        )
+        for n, name in enumerate(names)
+    }
+    shape = error / Spread(described, []).scale(columns)
+    # The usual allowance for quantiles from few independent days, each tail by one day.
+    allowance = 1 + 2 / days
+    quantiles = np.quantile(shape, CHANCES) * allowance + np.linspace(-1e-6, 1e-6, len(CHANCES))
+    return Spread(described, quantiles.tolist())

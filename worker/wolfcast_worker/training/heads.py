@@ -1,0 +1,103 @@
+"""Fit one head: search, score the weights on later days, then refit on every day."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from wolfcast.inference.regressor import Regressor
+
+from wolfcast.inference.features.setting import LEVEL, position
+from wolfcast.inference.head import Head, load_heads, predict, store_heads
+from wolfcast.inference.panel import Floats, Indices
+from wolfcast.inference.scene import Scene
+from wolfcast.inference.scores import rmse
+from wolfcast.inference.snapshot import pack_arrays, unpack_arrays
+from wolfcast.inference.spread import Spread, with_size
+from wolfcast.recipes import Recipe, resolve
+from wolfcast_worker.evaluation.importance import importance
+from wolfcast_worker.fitting.fit import fit
+from wolfcast_worker.fitting.rows import Rows
+from wolfcast_worker.fitting.watcher import Watcher, within
+from wolfcast_worker.training.blocks import Blocks
+from wolfcast_worker.training.calibration import calibrate
+from wolfcast_worker.training.examples import Examples, examples, levels
+
+_LEAST_TRAINING_DAYS = 10
+_LEAST_VALIDATION_DAYS = 3
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A head in its three forms, or none where the data cannot teach it.
+
+    `scored` and its rival `lightgbm` never saw the test block; `served` saw everything.
+    """
+
+    forms: dict[str, Head]
+    search: dict[str, Any]
+
+    def to_bytes(self) -> bytes:
+        described, tensors = store_heads(self.forms)
+        return pack_arrays({"forms": described, "search": self.search}, tensors)
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Fitted":
+        described, tensors = unpack_arrays(stored)
+        return cls(load_heads(described["forms"], tensors), described["search"])
+
+
+def fit_head(
+    scene: Scene, blocks: Blocks, name: str, recipe: Recipe, seed: int, watcher: Watcher
+) -> Fitted:
+    """`scene` holds the levels of the days before the test block."""
+    seen = examples(scene, name, seed)
+    split = blocks.split_by_station if name == "place" else blocks.split
+    train, validation, test = split(seen.station, seen.day)
+    days = [len(np.unique(seen.day[rows])) for rows in (train, validation)]
+    if days[0] < _LEAST_TRAINING_DAYS or days[1] < _LEAST_VALIDATION_DAYS:
+        return Fitted({}, {})
+
+    found = fit(seen.rows, train, validation, recipe, seed, within(watcher, 0, 0.65))
+    scored: Regressor | None = found.regressor
+    served: Regressor | None = None
+    observed = seen.rows.y[validation]
+    if name == "place" and rmse(observed, _predict(None, seen, validation)) <= rmse(
+        observed, _predict(scored, seen, validation)
+    ):
+        # A few stations may teach nothing that carries over to others.
+        scored = None
+    else:
+        whole = replace(scene, levels=levels(scene, scene.panel.days))
+        rows = _with_levels(seen, whole)
+        served = found.refit(rows, np.arange(len(seen.day)), within(watcher, 0.65, 0.95))
+    rival = fit(seen.rows, train, validation, resolve("lightgbm", "default"), seed).regressor
+    watcher.check()
+
+    early = _spread(scored, seen, validation)
+    forms = {
+        "scored": Head(seen.features, scored, early),
+        "lightgbm": Head(seen.features, rival, early),
+        "served": Head(seen.features, served, _spread(scored, seen, np.r_[validation, test])),
+    }
+    weighed = importance(scored, seen.rows, seen.features, test, seed) if scored else {}
+    return Fitted(forms, found.search | {"rows": len(seen.day), "importance": weighed})
+
+
+def _with_levels(seen: Examples, whole: Scene) -> Rows:
+    """The same rows, with the stations' levels as all the days show them."""
+    if LEVEL not in seen.features:
+        return seen.rows
+    x = seen.rows.x.copy()
+    cells = whole.at_stations(seen.station, seen.day)
+    x[:, seen.features.index(LEVEL)] = position(whole, cells)[LEVEL]
+    return replace(seen.rows, x=x)
+
+
+def _predict(regressor: Regressor | None, seen: Examples, rows: Indices) -> Floats:
+    anchor = None if seen.rows.anchor is None else seen.rows.anchor[rows]
+    return predict(regressor, seen.rows.x[rows], anchor)
+
+
+def _spread(regressor: Regressor | None, seen: Examples, rows: Indices) -> Spread:
+    value = _predict(regressor, seen, rows)
+    return calibrate(with_size(seen.columns(rows), value), value, seen.rows.y[rows], seen.day[rows])

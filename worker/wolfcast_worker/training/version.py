@@ -1,0 +1,170 @@
+"""A version from a panel: one part for each head, then the report card."""
+
+import zlib
+from dataclasses import asdict, replace
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wolfcast.errors import InvalidError
+from wolfcast.inference.bundle import HeldOut, Version
+from wolfcast.inference.features.series import weather_signals
+from wolfcast.inference.geography import distances_km
+from wolfcast.inference.head import Head
+from wolfcast.inference.inputs import WITH_WEATHER
+from wolfcast.inference.model import Model
+from wolfcast.inference.panel import Panel, Places
+from wolfcast.inference.question import Question
+from wolfcast.inference.scene import Scene
+from wolfcast.inference.snapshot import fingerprint
+from wolfcast.recipes import Recipe
+from wolfcast.variables import POLLUTANTS, Pollutant
+from wolfcast_worker.evaluation.card import card_questions, score_question, warnings_of
+from wolfcast_worker.evaluation.sittings import later_days, left_out
+from wolfcast_worker.fitting.watcher import Watcher
+from wolfcast_worker.training.blocks import Blocks
+from wolfcast_worker.training.examples import levels, satellite_head, training_scene
+from wolfcast_worker.training.heads import Fitted, fit_head
+from wolfcast_worker.training.unmonitored import for_unmonitored_places
+
+# What promotion compares versions on.
+_PROMOTION = (Question("satellite"), Question("estimate"), Question("forecast", 1))
+_LEAST_REACH_KM, _MOST_REACH_KM = 50.0, 300.0
+
+
+class Order(NamedTuple):
+    pollutant: Pollutant
+    recipe: Recipe
+    seed: int
+
+
+def _setting(panel: Panel, order: Order) -> tuple[Scene, Blocks]:
+    blocks = Blocks.of(panel, order.pollutant)
+    return training_scene(panel, order.pollutant, blocks.test_start), blocks
+
+
+def plan(panel: Panel, order: Order) -> dict[str, float]:
+    """The heads that these data can teach, with their relative costs."""
+    scene, blocks = _setting(panel, order)
+    satellite = [satellite_head(order.recipe.preset, order.recipe.network)]
+    if not set(scene.inputs) - set(POLLUTANTS):
+        satellite = []
+    if order.recipe.preset == "paper":
+        return dict.fromkeys(satellite, 1.0)
+    reporting = (~np.isnan(scene.daily(order.pollutant)[:, : blocks.test_start])).sum(axis=0)
+    # The share of measurements that had another station's beside them.
+    in_company = reporting[reporting > 1].sum() / reporting.sum()
+    from_others = ["estimate", "fill", "place"] if in_company > 0.2 else []
+    from_itself = ["alone", "fill-alone"] if in_company < 0.8 else []
+    forecasts = ["next-day", "week"] + ["next-day-early"] * scene.hourly
+    if weather_signals(scene):
+        forecasts += [name + WITH_WEATHER for name in forecasts]
+    return dict.fromkeys([*satellite, *from_others, *from_itself, *forecasts], 1.0)
+
+
+def fit_part(panel: Panel, order: Order, name: str, watcher: Watcher) -> bytes:
+    seed = zlib.crc32(f"{order.seed} {name}".encode())
+    return fit_head(*_setting(panel, order), name, order.recipe, seed, watcher).to_bytes()
+
+
+def assemble(panel: Panel, order: Order, outputs: dict[str, bytes], watcher: Watcher) -> Version:
+    scene, blocks = _setting(panel, order)
+    parts = {name: Fitted.from_bytes(stored) for name, stored in sorted(outputs.items())}
+    parts = {name: part for name, part in parts.items() if part.forms}
+    if not parts:
+        raise InvalidError(
+            "too_little_data",
+            f"Too few days have both {order.pollutant} and the inputs to predict it from. "
+            "Import more days, with their weather or AOD, and submit the job again.",
+        )
+
+    def heads(form: str) -> dict[str, Head]:
+        return {name: part.forms[form] for name, part in parts.items()}
+
+    scored = _model(scene, order, heads("scored"))
+    card = _card(scored, replace(scored, heads=heads("lightgbm")), panel, blocks, watcher)
+    card["importance"] = {name: part.search.pop("importance") for name, part in parts.items()}
+    served = for_unmonitored_places(heads("served"), scored, panel, blocks, watcher)
+    return Version(
+        model=replace(scored, heads=served, levels=levels(scene, panel.days)),
+        held_out=_held_out(scored, panel, blocks),
+        card=card,
+        searches={name: part.search for name, part in parts.items()},
+        fingerprint=fingerprint(panel),
+        warnings=card["warnings"],
+    )
+
+
+def _model(scene: Scene, order: Order, heads: dict[str, Head]) -> Model:
+    panel = scene.panel
+    measured = ~np.isnan(scene.daily(order.pollutant))
+    first, last = np.flatnonzero(measured.any(axis=0))[[0, -1]].tolist()
+    stations = panel.stations.among(measured.any(axis=1))
+    paper = order.recipe.preset == "paper"
+    inputs = tuple(name for name in scene.inputs if not (paper and name in POLLUTANTS))
+    return Model(
+        pollutant=order.pollutant,
+        algorithm=order.recipe.algorithm,
+        preset=order.recipe.preset,
+        stations=stations,
+        first_day=panel.start + timedelta(first),
+        last_fitted_day=panel.start + timedelta(last),
+        inputs=inputs,
+        sources={name: panel.sources[name] for name in inputs if name in panel.sources},
+        hourly=scene.hourly and not paper,
+        reach_km=_reach_km(stations),
+        levels=scene.levels,
+        heads=heads,
+    )
+
+
+def _reach_km(stations: Places) -> float:
+    """Half as far again as the loneliest station is from its nearest other."""
+    km = distances_km(stations, stations)
+    np.fill_diagonal(km, np.nan)
+    loneliest = np.nan_to_num(np.fmin.reduce(km, axis=1)).max()
+    return float(np.clip(1.5 * loneliest, _LEAST_REACH_KM, _MOST_REACH_KM).round())
+
+
+def _card(
+    scored: Model, rival: Model, panel: Panel, blocks: Blocks, watcher: Watcher
+) -> dict[str, Any]:
+    start, unseen = blocks.test_start, blocks.fold == 0
+    sittings = {
+        "later_days": later_days(scored, panel, start),
+        "held_out_stations": left_out(scored, panel, start, unseen) if unseen.any() else None,
+    }
+    questions = card_questions(scored)
+    entries = []
+    for number, question in enumerate(questions):
+        watcher.report(0.7 * number / len(questions), "scoring", None)
+        entries.append(
+            asdict(question)
+            | {
+                name: sitting and score_question(scored, rival, sitting, question, start)
+                for name, sitting in sittings.items()
+            }
+        )
+    return {
+        "test_start": (panel.start + timedelta(start)).isoformat(),
+        "test_end": scored.last_fitted_day.isoformat(),
+        "held_out_stations": list(panel.stations.among(unseen).names),
+        "questions": entries,
+        "warnings": warnings_of(entries),
+    }
+
+
+def _held_out(scored: Model, panel: Panel, blocks: Blocks) -> dict[Question, HeldOut]:
+    days = range(blocks.test_start, panel.index(scored.last_fitted_day) + 1)
+    names = scored.stations.names
+    stations = np.flatnonzero(np.isin(panel.stations.names, names))
+    return {
+        question: HeldOut(
+            names,
+            panel.start + timedelta(days.start),
+            scored.answer(panel, stations, days, question).value.astype(np.float32),
+        )
+        for question in _PROMOTION
+        if question.kind in scored.kinds
+    }
