@@ -100,7 +100,7 @@ def _complete_days(days: Column, short: Column, timeline: Timeline, statistic: D
     # An instant stands for its hour, and no reading for longer than until the next.
     span = timeline.span[short.row]
     span = np.where(span > 0, span, HOUR)
-    gap = np.where(np.diff(short.feed, append=-1) == 0, np.diff(short.second, append=0), 0)
+    gap = np.where(np.diff(day, append=-1) == 0, np.diff(short.second, append=0), 0)
     covered = np.where(gap > 0, np.minimum(span, gap), span)
     complete = np.add.reduceat(covered * valid, starts) >= ENOUGH
     if statistic != "sum":

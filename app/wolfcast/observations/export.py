@@ -36,7 +36,7 @@ def daily_rows(
     def links_of(some: Sequence[Station]) -> list[Link]:
         return [link for site in some for link in links.get(site, [])]
 
-    held = stored_days(connection, stations, links_of(stations), [DAYS])
+    held = stored_days(connection, stations, links_of(stations), DAYS)
     days = range(
         max(held.start, day_number(start or date.min)),
         min(held.stop, day_number(end or date.max) + 1),

@@ -9,11 +9,12 @@ import pandas as pd
 import sqlalchemy as sa
 
 from wolfcast.errors import InvalidError
+from wolfcast.inference.panel import Indices
 from wolfcast.observations import log
 from wolfcast.observations.admission import admit_feeds, admit_sites
 from wolfcast.observations.changes import count_changes
 from wolfcast.observations.readers.batch import Problem, Reading, Site
-from wolfcast.observations.rebuild import Extent, rebuild, widened
+from wolfcast.observations.rebuild import Extent, rebuild, split, widened
 from wolfcast.observations.report import add_problems
 from wolfcast.observations.schemas import ImportReport
 from wolfcast.observations.screening import FIRST_YEAR, LAST_YEAR, screen
@@ -101,9 +102,11 @@ def _store(
             report.rejected += len(lines)
             rows = rows[~future]
         if len(rows):
-            whose = np.unique(owners[rows["feed"]]).tolist()
+            whose = owners[rows["feed"]]
             rows = rows.assign(feed=feed_ids[rows["feed"]], imported=import_id)
-            altered |= _add(connection, rows, whose, import_id, report)
+            for extent in split(connection, _extent(rows, whose, bool(report.issued_at))):
+                some = rows[np.isin(whose, extent.owners)]
+                altered |= _add(connection, some, extent, import_id, report)
 
     report.rows = report.added + report.replaced + report.unchanged + report.rejected
     edited = bool(saved.added or saved.changed)
@@ -118,16 +121,21 @@ def _store(
     connection.execute(imports.update().where(imports.c.id == import_id).values(report=stored))
 
 
+def _extent(rows: pd.DataFrame, owners: Indices, forecast: bool) -> Extent:
+    days = range(int(rows["start"].min()) // DAY, int(rows["start"].max()) // DAY + 1)
+    return Extent(
+        np.unique(owners).tolist(), widened(days) if rows["utc"].any() else days, forecast
+    )
+
+
 def _add(
     connection: sa.Connection,
     rows: pd.DataFrame,
-    owners: list[int],
+    extent: Extent,
     import_id: int,
     report: ImportReport,
 ) -> bool:
-    days = range(int(rows["start"].min()) // DAY, int(rows["start"].max()) // DAY + 1)
-    extent = Extent(owners, widened(days) if rows["utc"].any() else days, bool(report.issued_at))
-    sources = load_feeds(connection, owners, forecast=extent.forecast)
+    sources = load_feeds(connection, extent.owners, forecast=extent.forecast)
     stored = log.read(connection, sources.id, widened(extent.days))
     lines, faulty = rows.pop("line").to_numpy(), rows.pop("faulty").to_numpy()
     timeline = Timeline(pd.concat([rows, stored], ignore_index=True), sources)

@@ -23,7 +23,7 @@ STAMP = [("start", "<i8"), ("span", "<i4"), ("utc", "?")]
 STORED = (*VARIABLES, SEA_LEVEL_PRESSURE)
 PERIOD = DAYS.days
 # The most that is worked on at once, which bounds the memory of an import of any size.
-_MOST_ROWS = 250_000
+_MOST_ROWS = 150_000
 _MOST_PERIODS = 512
 
 
@@ -64,15 +64,19 @@ def read(connection: sa.Connection, feeds: Iterable[int], days: range) -> pd.Dat
     """The feeds' readings that start on those days by their own clock."""
     table = readings.c
     query = sa.select(table.variables, table.feed_id, table.import_id, table.records).where(
-        among(table.feed_id, feeds),
-        table.last_day.between(days.start, days.stop + PERIOD),
-        table.first_day < days.stop,
+        among(table.feed_id, feeds), touching(days)
     )
     alike: dict[str, list[Any]] = {}
     for row in connection.execute(query):
         alike.setdefault(row[0], []).append(row)
     frames = [_frame(variables.split(","), rows, days) for variables, rows in alike.items()]
     return pd.concat(frames, ignore_index=True) if frames else _frame([], [], days)
+
+
+def touching(days: range) -> sa.ColumnElement[bool]:
+    """Whether a block has readings on those days, in a form that the primary key can answer."""
+    ends_near = readings.c.last_day.between(days.start, days.stop + PERIOD)
+    return ends_near & (readings.c.first_day < days.stop)
 
 
 def period_keys(day: Indices, owner: Indices) -> Indices:

@@ -35,7 +35,10 @@ def load_panel(
     chosen = catalog.select(connection, stations)
     links = find_links(connection, chosen)
     if start is None or end is None:
-        held = stored_days(connection, chosen, links, [DAYS, HOURS] if hourly else [DAYS])
+        held = stored_days(connection, chosen, links, DAYS)
+        if hourly and (hours := stored_days(connection, chosen, links, HOURS)):
+            # An unfinished last day counts; a stray hour long before the first day does not.
+            held = range(held.start, max(held.stop, hours.stop)) if held else hours
         if held:
             start, end = start or day_of(held[0]), end or day_of(held[-1])
     if start is None or end is None or start > end:
@@ -48,16 +51,14 @@ def stored_days(
     connection: sa.Connection,
     stations: Sequence[Station],
     links: Sequence[Link],
-    layers: Sequence[Grid],
+    grid: Grid,
 ) -> range:
     """From the first to the last day that the stations or their lenders hold."""
-    ids = Borrowing(stations, links).ids
-    edges: list[int] = []
-    for table in (grid.table.c for grid in layers):
-        query = sa.select(sa.func.min(table.first_day), sa.func.max(table.last_day))
-        found = connection.execute(query.where(among(table.owner_id, ids))).one()
-        edges += [day for day in found if day is not None]
-    return range(min(edges), max(edges) + 1) if edges else range(0)
+    table = grid.table.c
+    query = sa.select(sa.func.min(table.first_day), sa.func.max(table.last_day))
+    whose = among(table.owner_id, Borrowing(stations, links).ids)
+    first, last = connection.execute(query.where(whose)).one()
+    return range(0) if first is None else range(first, last + 1)
 
 
 def linked_panel(

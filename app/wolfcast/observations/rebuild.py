@@ -14,6 +14,8 @@ from wolfcast.observations.grids import Points
 from wolfcast.observations.timeline import Timeline, load_feeds
 from wolfcast.store.observations import among, feeds, invalidations, readings
 
+_MOST_BYTES = 8_000_000
+
 
 class Extent(NamedTuple):
     """Some days of some sorted owners: sites, or the feeds of weather forecasts."""
@@ -68,8 +70,25 @@ def extents(connection: sa.Connection, *blocks: sa.ColumnElement[bool]) -> list[
         for portion in log.portions(keys, np.zeros_like(keys)):
             periods, owners = np.divmod(keys[portion], 2**32)
             days = range(int(periods[0]) * log.PERIOD, int(periods[-1] + 1) * log.PERIOD)
-            found.append(Extent(np.unique(owners).tolist(), widened(days), forecast))
+            found += split(connection, Extent(np.unique(owners).tolist(), widened(days), forecast))
     return found
+
+
+def split(connection: sa.Connection, extent: Extent) -> list[Extent]:
+    """The extent in as many parts as its stored readings need: few days can hide many hours."""
+    if extent.forecast or len(extent.owners) == 1:
+        return [extent]
+    query = (
+        sa.select(feeds.c.site_id, sa.func.sum(sa.func.length(readings.c.records)))
+        .join_from(feeds, readings)
+        .where(among(feeds.c.site_id, extent.owners), feeds.c.issued_at.is_(None))
+        .where(log.touching(widened(extent.days)))
+        .group_by(feeds.c.site_id)
+    )
+    sizes = dict(connection.execute(query).all())
+    part = np.cumsum([sizes.get(site, 0) for site in extent.owners]) // _MOST_BYTES
+    groups = np.split(np.array(extent.owners), np.flatnonzero(np.diff(part)) + 1)
+    return [extent._replace(owners=group.tolist()) for group in groups]
 
 
 def rebuild_sites(connection: sa.Connection, sites: Iterable[int]) -> None:

@@ -1,11 +1,13 @@
 """Import observations, and read them back."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import chain, islice
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from pydantic import BeforeValidator
 from pydantic_core import to_json
 
 from wolfcast.errors import InvalidError
@@ -25,6 +27,11 @@ router = APIRouter(tags=["observations"])
 _EXAMPLE = [{"station": "1001A", "date": "2016-12-20", "pm25": 330.1, "temperature": -1.5}]
 
 
+def _with_plus(moment: str) -> str:
+    """An offset's plus, if it was not escaped in the URL, arrives as a space."""
+    return re.sub(r"(:\d\d) (\d\d:?\d\d)$", r"\1+\2", moment)
+
+
 @router.post("/observations", summary="Import observations", openapi_extra=upload_body(_EXAMPLE))
 def import_observations(
     database: DatabaseDep,
@@ -41,6 +48,7 @@ def import_observations(
     dry_run: Annotated[bool, Query(description="Report and preview, and store nothing.")] = False,
     issued_at: Annotated[
         datetime | None,
+        BeforeValidator(_with_plus),
         Query(description="Marks a weather forecast. Local time, unless it has an offset."),
     ] = None,
 ) -> ImportReport:

@@ -78,6 +78,13 @@ def test_a_bad_question_gets_a_problem(client, query, status):
     assert client.get(f"/observations?{query}").status_code == status
 
 
+def test_a_forecast_is_no_observation(client):
+    row = {"station": "A", "date": DAY, "temperature": 3}
+    report = client.post("/observations?issued_at=2024-01-09T06:00+08:00", json=row).json()
+    assert (report["added"], report["issued_at"]) == (1, "2024-01-09T06:00:00+08:00")
+    assert listed(client) == []
+
+
 def test_today_is_provisional(client):
     client.post("/stations", json={"station": "A", "timezone": "Pacific/Auckland"})
     today = str(local_now("Pacific/Auckland").date())
@@ -122,8 +129,15 @@ def test_the_hours_of_beijing_make_its_published_days(client, database, shared):
     client.post("/stations", content=(folder / "stations.csv").read_bytes())
     report = client.post("/observations", content=(folder / "observations.csv.gz").read_bytes())
     assert (report.json()["rows"], report.json()["rejected"]) == (420_768, 0)
+    # A few rows that span more stored hours than are worked on at once.
+    stations = pd.read_csv(folder / "stations.csv")["station"]
+    ends = [
+        {"station": s, "date": d, "aod": 1} for s in stations for d in ("2013-03-01", "2017-02-28")
+    ]
+    assert client.post("/observations", json=ends).json()["added"] == 24
     published = pd.read_csv(shared / "data/beijing/observations.csv")
-    made = panel(database).daily
+    made = dict(panel(database).daily)
+    assert np.nansum(made.pop("aod")) == 24
     assert len(made) == 12
     for name, values in made.items():
         rounding = 0.051 if name == "wind_direction" else 0.0051
