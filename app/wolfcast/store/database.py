@@ -1,10 +1,10 @@
 """Transactions on Postgres or SQLite, and the revision that tells caches when to start over."""
 
 import math
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -80,7 +80,8 @@ def _postgres_engine(url: sa.URL) -> sa.Engine:
         pool_pre_ping=True,
         max_overflow=40,
         hide_parameters=True,
-        connect_args={"connect_timeout": 3},
+        # Without the second limit, a host that vanishes holds a caller for many minutes.
+        connect_args={"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5},
     )
 
 
@@ -93,8 +94,21 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
     )
 
     @sa.event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        connection.execute("PRAGMA journal_mode = WAL")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        _switch_to_wal(connection)
         connection.execute("PRAGMA foreign_keys = ON")
 
     return engine
+
+
+def _switch_to_wal(connection: sqlite3.Connection) -> None:
+    """When processes open a new file together, this one statement fails instead of waiting."""
+    deadline = time.monotonic() + _SQLITE_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

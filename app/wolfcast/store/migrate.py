@@ -10,6 +10,7 @@ from alembic.script import ScriptDirectory
 
 from wolfcast.errors import ConflictError
 from wolfcast.store.database import Database
+from wolfcast.store.schema import metadata
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the migrations inside the package; a checkout has them at its root.
@@ -33,5 +34,6 @@ def migrate(database: Database) -> None:
                 f"The database has schema {current}, written by a newer Wolfcast. "
                 "Upgrade this program; the database was left as it is.",
             )
-        config.attributes["connection"] = connection
+        # The metadata lends its naming convention: SQLite cannot later drop a nameless constraint.
+        config.attributes.update(connection=connection, target_metadata=metadata)
         command.upgrade(config, "head")

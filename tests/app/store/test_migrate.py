@@ -1,5 +1,7 @@
+import sqlite3
 import subprocess
 import sys
+import threading
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -10,6 +12,7 @@ from alembic.migration import MigrationContext
 
 from wolfcast import store as tables
 from wolfcast.errors import ConflictError
+from wolfcast.settings import Settings
 from wolfcast.store.database import Database
 from wolfcast.store.migrate import migrate
 from wolfcast.store.schema import metadata, revision
@@ -62,3 +65,12 @@ def test_a_newer_database_is_refused_and_left_alone(database):
 
     with database.read() as connection:
         assert MigrationContext.configure(connection).get_current_revision() == "9999"
+
+
+def test_a_new_file_that_another_process_holds_is_waited_for(tmp_path):
+    other = sqlite3.connect(tmp_path / "wolfcast.sqlite", check_same_thread=False)
+    other.execute("BEGIN IMMEDIATE")
+    threading.Timer(0.3, other.close).start()
+    database = Database(Settings(data_dir=tmp_path))
+    migrate(database)
+    assert database.revision() == 0
