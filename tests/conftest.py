@@ -4,9 +4,11 @@ import os
 from pathlib import Path
 
 import pytest
+import structlog
 from fastapi.testclient import TestClient
 
 from tests.support.servers import Postgres, Redis
+from tests.support.service import listening
 from wolfcast.api.application import create_app
 from wolfcast.settings import Settings
 from wolfcast.store.database import Database
@@ -19,6 +21,8 @@ for name in list(os.environ):
 
 
 def pytest_configure(config):
+    # To pytest's log capture, and not into the output of the command under test.
+    structlog.configure(logger_factory=structlog.stdlib.LoggerFactory())
     config.addinivalue_line("markers", "both_stores: run on SQLite, and again on Postgres")
 
 
@@ -103,3 +107,10 @@ def client(settings, database):
     with TestClient(app, base_url="http://localhost") as client:
         yield client
     app.state.database.engine.dispose()
+
+
+@pytest.fixture
+def url(client):
+    """The application of `client` on a real port, for the Python client and the command line."""
+    with listening(client.app) as url:
+        yield url

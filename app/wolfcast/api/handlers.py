@@ -39,9 +39,11 @@ def add_handlers(app: FastAPI) -> None:
         detail = error.detail
         if detail == status.phrase:
             detail = f"There is no {request.method} {request.url.path}. /docs lists the routes."
+        elif isinstance(error.__cause__, RecursionError | ValueError) and "parsing" in detail:
+            detail = "The body must be JSON in UTF-8, and not nested hundreds of levels deep."
         # Python renamed 413 between releases, and a code must not change.
         code = "body_too_large" if status == 413 else status.name.lower()
-        return problem_response(status, code, detail, headers=error.headers)
+        return problem_response(status.value, code, detail, headers=error.headers)
 
     @app.exception_handler(ClientDisconnect)
     async def cut_short(_: Request, error: ClientDisconnect) -> Response:

@@ -11,6 +11,7 @@ from prometheus_client.core import GaugeMetricFamily
 from wolfcast.jobs.schemas import State
 from wolfcast.observations.coverage import coverage
 from wolfcast.stations import catalog
+from wolfcast.stations.clocks import local_now
 from wolfcast.store import clock
 from wolfcast.store.database import Database
 from wolfcast.store.jobs import jobs
@@ -81,7 +82,7 @@ def _data_age(connection: sa.Connection) -> Metric:
     covered = coverage(connection)
     ages: dict[str, int] = {}
     for station in catalog.monitors(connection):
-        today = catalog.local_now(station.timezone).date()
+        today = local_now(station.timezone).date()
         for variable, span in covered.get(station.station, {}).items():
             age = (today - span.last).days
             ages[variable] = min(age, ages.get(variable, age))

@@ -7,7 +7,7 @@ import typer
 
 from wolfcast.cli.options import Json, Pollutant, Url, connect
 from wolfcast.cli.output import print_json, print_table, say
-from wolfcast.cli.results import print_version
+from wolfcast.cli.results import print_card, print_version
 
 if TYPE_CHECKING:
     from wolfcast.client.replies import ModelVersion
@@ -39,6 +39,7 @@ def show(pollutant: Pollutant, version: int, json: Json = False, url: Url = None
         return
     _print_versions([model])
     say(f"\nInputs: {', '.join(model['inputs'])}")
+    print_card(model["card"])
     for warning in model["warnings"]:
         say(f"Warning: {warning}")
 

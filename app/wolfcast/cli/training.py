@@ -60,7 +60,10 @@ def compare(
     algorithms: Annotated[
         list[str], typer.Argument(help="Their names, or a line-up: pm25-paper or pm10-paper.")
     ],
-    split: Annotated[str | None, typer.Option(help="What is held out.")] = None,
+    split: Annotated[
+        list[str] | None,
+        typer.Option(help="Such as later-days, stations or random-days. Repeat for several."),
+    ] = None,
     folds: Annotated[int | None, typer.Option(help="How many times.")] = None,
     seeds: Annotated[int | None, typer.Option(help="How many seeds.")] = None,
     preset: Preset = None,

@@ -1,7 +1,6 @@
 """One method for each thing that the service does."""
 
 import datetime as dt
-import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -75,7 +74,7 @@ class Client:
     def submit(self, job_kind: str, /, idempotency_key: str | None = None, **fields: Any) -> Job:
         """Start a job of any kind. None leaves a field out."""
         given = {name: value for name, value in fields.items() if value is not None}
-        content = json.dumps(given, default=_plain)
+        content = tables.to_json(given)
         headers = {"Content-Type": "application/json"}
         if idempotency_key:
             headers["Idempotency-Key"] = idempotency_key
@@ -173,11 +172,6 @@ def _job_path(job: Job | str, *segments: str) -> str:
 
 def _query(options: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        name: json.dumps(value) if isinstance(value, Mapping) else value
+        name: tables.to_json(value) if isinstance(value, Mapping) else value
         for name, value in options.items()
     }
-
-
-def _plain(value: Any) -> Any:
-    """Dates, and what NumPy and pandas hand out, as JSON takes them."""
-    return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -1,6 +1,7 @@
 """Tables on their way to the service and back. pandas is imported only for a DataFrame."""
 
 import io
+import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -28,13 +29,22 @@ def body(table: Table) -> Iterator[dict[str, Any]]:
         }
         with path.open("rb") as file:
             yield {"content": file, "headers": headers}
-    elif isinstance(table, Sequence):
-        yield {"json": list(table)}
+    elif isinstance(table, Sequence | Mapping):
+        yield {"content": to_json(table)}
     else:
         yield {"content": _parquet(table), "headers": {"Content-Type": "application/octet-stream"}}
 
 
+def to_json(value: object) -> str:
+    """JSON that also takes dates, and what NumPy and pandas hand out."""
+    return json.dumps(value, default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v))
+
+
 def _parquet(frame: "pd.DataFrame") -> bytes:
+    import pandas as pd
+
+    if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
+        frame = frame.rename_axis("date" if frame.index.is_normalized else "time")
     if any(frame.index.names):
         frame = frame.reset_index()
     # Parquet takes one type a column; the service reads numbers and dates from text as well.

@@ -45,9 +45,9 @@ def running(*arguments: str, log: Path, **settings: object) -> Iterator["subproc
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("ab") as output:
         process = subprocess.Popen(
-            [sys.executable, "-m", "wolfcast", *arguments],
+            [sys.executable, "-P", "-m", "wolfcast", *arguments],
             env=inherited | own,
-            stdin=subprocess.PIPE,
+            stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
         )

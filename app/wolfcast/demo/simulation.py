@@ -26,7 +26,7 @@ def simulate(
     dates = pd.date_range(end=end, periods=days)
     sites = _sites(stations, rng)
     # 1 in mid-January and -1 in mid-July.
-    winter = np.cos(2 * np.pi * (dates.dayofyear.to_numpy() - 15) / 365.25)
+    winter = np.cos(2 * np.pi * (dates.day_of_year.to_numpy() - 15) / 365.25)
     weather = _weather(winter, sites["elevation_m"].to_numpy(dtype=float), rng)
     values = _pollution(winter, weather, rng) | weather
     index = pd.MultiIndex.from_product(

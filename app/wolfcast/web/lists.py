@@ -69,10 +69,10 @@ def csv_response(
     columns: Sequence[str], chunks: Iterable[Iterable[Sequence[object]]], filename: str
 ) -> StreamingResponse:
     """Stream chunks of rows. None is an empty cell; pass numbers as numbers, not as text."""
-    encoded = map(_encode, chunks)
+    encoded = map(encode_csv, chunks)
     # An error in the first chunk can still become a problem document; later it is too late.
     first = next(encoded, b"")
-    body: Iterator[bytes] = chain([_encode([columns]) + first], encoded)
+    body: Iterator[bytes] = chain([encode_csv([columns]) + first], encoded)
     return StreamingResponse(body, media_type="text/csv", headers=attachment(filename))
 
 
@@ -81,7 +81,8 @@ def attachment(filename: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(filename, safe='')}"}
 
 
-def _encode(rows: Iterable[Sequence[object]]) -> bytes:
+def encode_csv(rows: Iterable[Sequence[object]]) -> bytes:
+    """Rows as UTF-8 CSV in which no text can run as a formula."""
     text = io.StringIO()
     csv.writer(text).writerows(
         [f"'{cell}" if type(cell) is str and cell.startswith(_FORMULA) else cell for cell in row]

@@ -1,0 +1,67 @@
+import pytest
+
+HEADER = "station,date,pm25\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "files"
+    (folder / "2020").mkdir(parents=True)
+    (folder / "Stations.csv").write_text("station,name,timezone\n0101,Park,Asia/Tehran\n")
+    (folder / "2020/january.csv").write_text(HEADER + "0101,2020-01-01,12\n0101,2020-01-02,14\n")
+    (folder / "README.md").write_text("Notes")
+    (folder / ".DS_Store").write_bytes(b"\0")
+    return folder
+
+
+def values(client):
+    return [day["pm25"] for day in client.get("/observations").json()["items"]]
+
+
+def test_a_folder_gives_its_stations_first_and_can_be_repeated(wolfcast, folder, client):
+    stations, observations = wolfcast("import", folder, "--json")
+    assert (stations["added"], observations["added"], observations["new_stations"]) == (1, 2, [])
+    assert values(client) == [12, 14]
+    assert wolfcast("import", folder, "--json")[1]["unchanged"] == 2
+
+
+def test_a_dry_run_stores_nothing(wolfcast, folder, client):
+    assert "nothing was stored" in wolfcast("import", folder, "--dry-run")
+    assert client.get("/stations").json()["items"] == []
+
+
+def test_a_refused_file_fails_the_command_but_not_the_other_files(wolfcast, folder, client):
+    (folder / "0.csv").write_text("nothing,useful\n1,2\n")
+    assert "0.csv: not imported." in wolfcast("import", folder, code=1)
+    assert values(client) == [12, 14]
+
+
+def test_rejected_rows_are_named_and_fail_a_strict_import(wolfcast, tmp_path):
+    file = tmp_path / "a.csv"
+    file.write_text(HEADER + "A,2020-01-01,12\nA,2020-01-02,500000\n")
+    assert "line 3" in wolfcast("import", file)
+    wolfcast("import", file, "--strict", code=1)
+    file.write_text(HEADER + "A,2020-01-02,500000\n")
+    wolfcast("import", file, code=1)
+
+
+def test_options_settle_what_the_file_leaves_open(wolfcast, tmp_path, client):
+    file = tmp_path / "a.csv"
+    file.write_text('date,"a, b=c",wind_speed\n01/02/2020,12,36\n')
+    options = ["--column", "a, b=c=pm25", "--unit", "wind_speed=km/h", "--date-format", "%d/%m/%Y"]
+    wolfcast("import", file, "--station", "A", *options)
+    (day,) = client.get("/observations?station=A").json()["items"]
+    assert (day["date"], day["pm25"], day["wind_speed"]) == ("2020-02-01", 12, 10)
+
+
+def test_names_are_shown_as_text(wolfcast, tmp_path):
+    file = tmp_path / "[bold]\x1b[2J.csv"
+    file.write_text(HEADER + "[/red]:smile:,2020-01-01,12\n")
+    output = wolfcast("import", file)
+    assert "[bold]\\x1b[2J.csv" in output
+    assert "[/red]:smile:" in output
+
+
+def test_a_wrong_path_stops_everything(wolfcast, folder, client):
+    assert "no file or folder" in wolfcast("import", folder, folder / "typo", code=1)
+    assert values(client) == []
