@@ -1,26 +1,33 @@
 """Stations' clocks, and the day numbers that the store counts in."""
 
-from datetime import UTC, date, datetime, tzinfo
+import re
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 from wolfcast.errors import InvalidError
-from wolfcast.observations.readers.options import zone_named
 
 HOUR = 3600
 DAY = 24 * HOUR
 _EPOCH = date(1970, 1, 1).toordinal()
+# A plus that was not escaped in a query arrives as a space.
+_OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+ ])(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
 
 
 def zone(name: str | None) -> tzinfo:
     """The zone of an IANA name or a fixed offset such as UTC+05:30. UTC stands in for none."""
     if name is None:
         return UTC
-    if (found := zone_named(name)) is None:
+    if fixed := _OFFSET.fullmatch(name):
+        offset = timedelta(hours=int(fixed[2]), minutes=int(fixed[3] or 0))
+        return timezone(-offset if fixed[1] == "-" else offset)
+    try:
+        return ZoneInfo("UTC" if name.lower() == "utc" else name)
+    except (KeyError, ValueError, OSError):
         raise InvalidError(
             "unknown_timezone",
             f"{name[:80]!r} is no time zone. Give a name such as Asia/Shanghai, "
             "or an offset such as UTC+05:30.",
-        )
-    return found
+        ) from None
 
 
 def zone_at(latitude: float, longitude: float) -> str | None:
