@@ -12,8 +12,12 @@ from wolfcast.api.handlers import add_handlers
 from wolfcast.api.metrics import Metrics
 from wolfcast.api.reference import DESCRIPTION, complete_reference
 from wolfcast.jobs import routes as jobs
+from wolfcast.models import routes as models
 from wolfcast.observations import correction_routes as corrections
 from wolfcast.observations import routes as observations
+from wolfcast.predictions import report_routes as reports
+from wolfcast.predictions import routes as predictions
+from wolfcast.predictions.cache import Cache
 from wolfcast.settings import Settings
 from wolfcast.stations import routes as stations
 from wolfcast.store.database import Database
@@ -33,13 +37,18 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.settings = settings
     app.state.database = Database(settings)
+    app.state.predictions = Cache(app.state.database)
     app.state.metrics = Metrics(app.state.database)
     app.add_middleware(Gate, access=Access(settings), metrics=app.state.metrics)
     add_handlers(app)
     complete_reference(app)
+    # Routes are tried in order, and /predict is the one that must be quick.
+    app.include_router(predictions.router)
+    app.include_router(reports.router)
     app.include_router(stations.router)
     app.include_router(observations.router)
     app.include_router(corrections.router)
     app.include_router(jobs.router)
+    app.include_router(models.router)
     app.include_router(operation.router)
     return app

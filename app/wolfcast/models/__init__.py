@@ -1,0 +1,1 @@
+"""Immutable model versions: storing, promoting, removing, exporting and importing them."""

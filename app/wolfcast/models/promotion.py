@@ -1,0 +1,106 @@
+"""The rule by which a new version replaces the live one."""
+
+from collections import defaultdict
+from datetime import timedelta
+from statistics import geometric_mean
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+
+from wolfcast.inference.bundle import HeldOut, Version
+from wolfcast.inference.panel import Floats, Panel
+from wolfcast.inference.question import LOOK_BACK, Question
+from wolfcast.observations.panels import load_panel
+
+MIN_SHARED_DAYS = 30
+# Equal versions must tie, though one's errors were stored and the other's are computed now.
+_ROUNDING = 1e-6
+
+
+class Verdict(NamedTuple):
+    """Whether a version goes live, and why in words."""
+
+    promoted: bool
+    reason: str
+
+
+def judge(connection: sa.Connection, new: Version, live: Version, live_number: int) -> Verdict:
+    """Promote `new` if it covers the live version and is no worse on days that neither fitted."""
+    stays = f"Version {live_number} stays live"
+    if lost := [kind for kind in live.model.kinds if kind not in new.model.kinds]:
+        return Verdict(False, f"{stays}: the new one does not answer {', '.join(lost)}.")
+    if lost_stations := sorted(set(live.model.stations.names) - set(new.model.stations.names)):
+        return Verdict(
+            False,
+            f"{stays}: the new one was not trained on {len(lost_stations)} of its stations, "
+            f"such as {', '.join(lost_stations[:3])}.",
+        )
+    ratios, days = _error_ratios(connection, new, live)
+    if not ratios:
+        return Verdict(
+            False,
+            f"{stays}: the two share {days} measured days that neither was fitted on, and "
+            f"{MIN_SHARED_DAYS} are needed to compare them.",
+        )
+    ratio = geometric_mean(ratios.values())
+    by_kind = ", ".join(f"{kind} {value:.3f}" for kind, value in ratios.items())
+    scored = f"on {days} shared days its RMSE is {ratio:.3f} times the live one's ({by_kind})"
+    if ratio > 1 + _ROUNDING:
+        return Verdict(False, f"{stays}: the new one is worse; {scored}.")
+    return Verdict(True, f"It replaces version {live_number}: {scored}.")
+
+
+def _error_ratios(
+    connection: sa.Connection, new: Version, live: Version
+) -> tuple[dict[str, float], int]:
+    """New RMSE over live RMSE for each kind with enough shared days, and the most such days."""
+    tests = {
+        question: held_out
+        for question, held_out in new.held_out.items()
+        if question.kind in live.model.kinds
+        and question == Question(question.kind, question.lead)
+        and question.kind != "fill"
+    }
+    if not tests:
+        return {}, 0
+    start = min(test.start for test in tests.values())
+    end = max(test.start + timedelta(test.values.shape[1] - 1) for test in tests.values())
+    panel = load_panel(connection, start - timedelta(LOOK_BACK), end, hourly=live.model.hourly)
+    measured = panel.daily.get(new.model.pollutant)
+    if measured is None:
+        return {}, 0
+    ratios: dict[str, list[float]] = defaultdict(list)
+    most_days = 0
+    for question, test in tests.items():
+        errors = np.stack([_on_panel(test, panel), _unseen(live, question, panel)]) - measured
+        shared = np.isfinite(errors).all(axis=0)
+        days = int(shared.any(axis=0).sum())
+        most_days = max(most_days, days)
+        if days >= MIN_SHARED_DAYS:
+            new_rmse, live_rmse = np.sqrt(np.mean(errors[:, shared] ** 2, axis=1)) + _ROUNDING
+            ratios[question.kind].append(float(new_rmse / live_rmse))
+    return {kind: geometric_mean(values) for kind, values in ratios.items()}, most_days
+
+
+def _unseen(live: Version, question: Question, panel: Panel) -> Floats:
+    """What the live version says of days that it was not fitted on, as [station, day]."""
+    values = _on_panel(live.held_out.get(question), panel)
+    later = range(max(panel.index(live.model.last_fitted_day) + 1, LOOK_BACK), panel.days)
+    own = np.flatnonzero(np.isin(panel.stations.names, live.model.stations.names))
+    if later and len(own):
+        values[own, later.start :] = live.model.answer(panel, own, later, question).value
+    return values
+
+
+def _on_panel(held_out: HeldOut | None, panel: Panel) -> Floats:
+    """Held-out predictions on the panel's stations and days, with NaN elsewhere."""
+    values = np.full((len(panel.stations), panel.days), np.nan, np.float32)
+    if held_out is not None:
+        _, rows, stored_rows = np.intersect1d(
+            panel.stations.names, held_out.stations, return_indices=True
+        )
+        days = panel.index(held_out.start) + np.arange(held_out.values.shape[1])
+        inside = (days >= 0) & (days < panel.days)
+        values[np.ix_(rows, days[inside])] = held_out.values[stored_rows][:, inside]
+    return values

@@ -1,0 +1,1 @@
+"""Answers from the stored versions: for stations, points, grids and callers' own inputs."""

@@ -1,0 +1,92 @@
+"""A version's answers for some targets on consecutive days."""
+
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from wolfcast.inference.answers import Answers
+from wolfcast.inference.panel import Doubles, Floats, Indices, Mask
+from wolfcast.inference.question import Question
+from wolfcast.observations.export import decimals
+from wolfcast.predictions.memo import Memo
+from wolfcast.variables import VARIABLES
+
+DECIMALS = 2
+# One record a cell, so that a single lookup fetches a whole answer.
+CELL = np.dtype(
+    [
+        ("value", "f8"),
+        ("low", "f8"),
+        ("high", "f8"),
+        ("observed", "f8"),
+        ("question", "i2"),  # a position in `Block.questions`
+        ("days_behind", "i2"),  # from the latest data read to the day itself
+        ("missing", "u4"),  # variables, as BITS
+        ("changed", "u4"),
+        ("in_sample", "?"),
+    ]
+)
+BITS = {name: 1 << position for position, name in enumerate(VARIABLES)}
+
+
+class _Part(NamedTuple):
+    answers: Answers
+    where: tuple[Indices, Indices]
+    taken: Mask
+
+
+class Block:
+    """`cells` is [target, day]. A cell with nothing to go on has the value NaN."""
+
+    def __init__(self, start: date, targets: int, days: int) -> None:
+        self.start = start
+        self.cells = np.zeros((targets, days), CELL)
+        for name in ("value", "low", "high", "observed"):
+            self.cells[name] = np.nan
+        self.questions: list[Question] = []
+        self._parts: list[_Part] = []
+        self._chances: Memo[Doubles] = Memo(4)
+
+    @property
+    def unanswered(self) -> Mask:
+        """The cells that have no value."""
+        return np.isnan(self.cells["value"])
+
+    def add(
+        self,
+        question: Question,
+        answers: Answers,
+        taken: Mask,
+        rows: Indices,
+        first_column: int,
+        days_behind: Indices,
+    ) -> None:
+        """Keep the `taken` cells of the answers for some rows, from one column on."""
+        row, column = np.nonzero(taken)
+        where = rows[row], column + first_column
+        self.cells["value"][where] = answers.value[taken].round(DECIMALS)
+        self.cells["low"][where] = answers.low[taken].round(DECIMALS)
+        self.cells["high"][where] = answers.high[taken].round(DECIMALS)
+        self.cells["question"][where] = len(self.questions)
+        self.cells["days_behind"][where] = days_behind[where[1]]
+        for name, missing in answers.missing.items():
+            self.cells["missing"][where] |= missing[taken] * np.uint32(BITS[name])
+        self.questions.append(question)
+        self._parts.append(_Part(answers, where, taken))
+
+    def exceedance(self, threshold: float, *, wait: bool = True) -> Doubles:
+        """The chance that each cell's day is above the threshold."""
+
+        def compute() -> Doubles:
+            chances = np.full(self.cells.shape, np.nan)
+            for part in self._parts:
+                chances[part.where] = part.answers.exceedance(threshold)[part.taken]
+            return chances.round(4)
+
+        return self._chances.get(threshold, compute, wait=wait)
+
+
+def as_measured(values: Floats) -> Doubles:
+    """Measurements with the digits that GET /observations gives them."""
+    return np.array(decimals(values.ravel()), np.float64).reshape(values.shape)

@@ -1,0 +1,120 @@
+"""Which question to put to a model, given what the caller asked and what the store holds."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from wolfcast.inference.model import Model
+from wolfcast.inference.panel import MAX_LEAD, Indices, Mask, Panel
+from wolfcast.inference.question import LOOK_BACK, Kind, Question, Weather
+from wolfcast.variables import POLLUTANTS, WEATHER
+
+# Fewer hours than these cannot be what a day's value was made from.
+_HOURS_IN_A_VALID_DAY = 18
+
+
+class Options(NamedTuple):
+    """What a caller fixed of the question. The stored data settle whatever is None."""
+
+    kind: Kind | None = None
+    lead: int | None = None
+    issue_hour: int | None = None
+    weather: Weather | None = None
+
+
+class Evidence:
+    """What there is to go on, for some targets on some days of a panel.
+
+    `rows` are the targets' positions among the stations, or None for points with no monitor.
+    `today` and `last` (the last day with any data) are positions on the day axis, one per target.
+    """
+
+    def __init__(
+        self, panel: Panel, rows: Indices | None, days: range, today: Indices, last: Indices
+    ) -> None:
+        self._rows = rows
+        self._days = np.arange(days.start, days.stop)
+        self._today, self._last = today[:, None], last[:, None]
+        self._everywhere = np.ones((len(today), len(days)), bool)
+        ambient = _present(panel, ("aod", *WEATHER))
+        pm = _present(panel, POLLUTANTS)
+        hours = _hours_of_pm(panel, pm)
+        self._network_hours: Indices = hours.max(axis=0)
+        # A monitor that is down still has its weather, and its neighbours' PM to go with it.
+        self._own_hours = np.where(hours > 0, hours, ambient * self._network_hours)
+        self._latest_ambient = _latest(ambient.any(axis=0))
+        self._latest_pm = _latest(self._network_hours > 0)
+        self._latest_whole_day = _latest((ambient | pm).any(axis=0))
+        self._latest = np.maximum(self._latest_ambient, self._latest_pm)
+
+    def candidates(self, model: Model, options: Options) -> Iterator[tuple[Question, Mask]]:
+        """Questions, best informed first, each with the [target, day] cells that it suits."""
+        days = self._days
+        on_record = (self._latest_whole_day[days] == days) | (days <= self._last)
+        over = days < self._today
+        kinds = [options.kind] if options.kind else model.kinds
+        if options.kind == "fill":
+            yield Question("fill"), on_record & over
+        if "estimate" in kinds:
+            fresh = _within(self._latest, days, MAX_LEAD)
+            suits = on_record & fresh & _within(self._latest_pm, days, LOOK_BACK)
+            yield Question("estimate"), suits if options.kind else suits & over
+        if "forecast" in kinds:
+            yield from self._forecasts(options)
+        if "satellite" in kinds:
+            yield Question("satellite"), on_record & _within(self._latest_ambient, days, MAX_LEAD)
+
+    def days_behind(self, question: Question) -> Indices:
+        """For each day, how long before it lie the latest data that the question may read."""
+        latest = self._latest_ambient if question.kind == "satellite" else self._latest
+        through = latest[self._days - question.lead]
+        if question.weather == "observed":
+            through = np.maximum(through, self._latest_ambient[self._days])
+        return self._days - through
+
+    def _forecasts(self, options: Options) -> Iterator[tuple[Question, Mask]]:
+        if options.lead:
+            issued = self._days - options.lead
+            reached = (self._latest[issued] == issued) | (issued <= self._last)
+            suits = reached & _within(self._latest, issued, MAX_LEAD)
+            yield Question("forecast", options.lead, options.issue_hour or 24), suits
+            return
+        # The network's latest data serve a point, and a station silent for over a week.
+        sources = [self._network_hours[None]]
+        if self._rows is not None:
+            sources.insert(0, self._own_hours[self._rows])
+        for source in sources:
+            for lead in range(1, MAX_LEAD + 1):
+                hours = source[:, self._days - lead] * self._everywhere
+                if options.issue_hour:
+                    hours = (hours > 0) * options.issue_hour
+                for hour in np.unique(hours[hours > 0]).tolist():
+                    yield Question("forecast", lead, hour), hours == hour
+
+
+def _present(panel: Panel, variables: Iterable[str]) -> Mask:
+    present = np.zeros((len(panel.stations), panel.days), bool)
+    for name in panel.daily.keys() & variables:
+        present |= np.isfinite(panel.daily[name])
+    return present
+
+
+def _hours_of_pm(panel: Panel, has_daily_value: Mask) -> Indices:
+    """The hour up to which each station's PM is known on each day; 0 for not at all."""
+    read = np.zeros((*has_daily_value.shape, 24), bool)
+    for name in panel.hourly.keys() & POLLUTANTS:
+        read |= np.isfinite(panel.hourly[name])
+    count = read.sum(axis=2)
+    last = np.where(count > 0, 24 - read[..., ::-1].argmax(axis=2), 0)
+    return np.where(has_daily_value & (count < _HOURS_IN_A_VALID_DAY), 24, last)
+
+
+def _latest(present: Mask) -> Indices:
+    """For each day, the latest day up to it with data; far in the past if there is none."""
+    return np.maximum.accumulate(np.where(present, np.arange(len(present)), -2 * LOOK_BACK))
+
+
+def _within(latest: Indices, days: Indices, span: int) -> Mask:
+    recent: Mask = days - latest[days] <= span
+    return recent

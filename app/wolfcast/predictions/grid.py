@@ -1,0 +1,106 @@
+"""A map: predictions at the centres of a grid's cells, for a day or as a mean over days."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from wolfcast.errors import InvalidError
+from wolfcast.inference.panel import Doubles
+from wolfcast.predictions.block import DECIMALS
+from wolfcast.predictions.cache import View
+from wolfcast.predictions.predictor import Predictor, points_at
+from wolfcast.predictions.queries import MAX_GRID_DAYS, MAX_GRID_VALUES, GridQuery, check_range
+from wolfcast.predictions.replies import Yardstick
+
+# Cells times days in one call to the model, which bounds the memory.
+_AT_ONCE = 60_000
+
+
+class Box(NamedTuple):
+    """In degrees."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Each layer is [row from the north, column from the west], and NaN out of reach."""
+
+    predictor: Predictor
+    box: Box
+    start: date
+    end: date
+    kinds: list[str]
+    # `value` and `days`; for one day also `low`, `high` and `probability`.
+    layers: dict[str, Doubles]
+
+
+def predict_surface(view: View, query: GridQuery, yardstick: Yardstick) -> Surface:
+    """The surface that a request asks for."""
+    box, (start, end), options = _box(query.bbox), _days(query), query.options()
+    predictor = view.predictors(query.pollutant, query.version)[0]
+    predictor.check(options)
+    longitude, latitude = np.meshgrid(
+        box.west + (np.arange(query.width) + 0.5) * (box.east - box.west) / query.width,
+        box.north - (np.arange(query.height) + 0.5) * (box.north - box.south) / query.height,
+    )
+    latitude, longitude = latitude.ravel(), longitude.ravel()
+    reached = predictor.within_reach(points_at(latitude, longitude), "The grid's nearest cell")
+    names = ("value", "days", "low", "high", "probability") if start == end else ("value", "days")
+    layers = {name: np.full(len(latitude), np.nan) for name in names}
+    kinds: set[str] = set()
+    first, last = predictor.clip(start, end)
+    step = _AT_ONCE // max((last - first).days + 1, 1)
+    for offset in range(0, len(reached) if first <= last else 0, step):
+        some = reached[offset : offset + step]
+        points = points_at(latitude[some], longitude[some])
+        block = view.answer(predictor, points, first, last, options)
+        kinds |= {question.kind for question in block.questions}
+        days = (~block.unanswered).sum(axis=1)
+        layers["days"][some] = days
+        total = np.nansum(block.cells["value"], axis=1)
+        layers["value"][some] = (total / np.where(days, days, np.nan)).round(DECIMALS)
+        if start == end:
+            threshold = yardstick.threshold(predictor.model.pollutant)
+            layers["probability"][some] = block.exceedance(threshold)[:, 0]
+            layers["low"][some] = block.cells["low"][:, 0]
+            layers["high"][some] = block.cells["high"][:, 0]
+    if np.isnan(layers["value"]).all():
+        raise predictor.nothing_to_go_on(start, end, options)
+    shaped = {name: layer.reshape(query.height, query.width) for name, layer in layers.items()}
+    return Surface(predictor, box, start, end, sorted(kinds), shaped)
+
+
+def _box(text: str) -> Box:
+    try:
+        box = Box(*map(float, text.split(",")))
+    except (TypeError, ValueError):
+        box = None
+    if box and -180 <= box.west < box.east <= 180 and -90 <= box.south < box.north <= 90:
+        return box
+    raise InvalidError(
+        "bad_bbox",
+        "bbox is four numbers, west,south,east,north, in degrees, with west less than east and "
+        "south less than north: for example 116.0,39.6,116.8,40.3.",
+    )
+
+
+def _days(query: GridQuery) -> tuple[date, date]:
+    if query.date and not query.start and not query.end:
+        return query.date, query.date
+    if query.date or not query.start or not query.end:
+        raise InvalidError("bad_range", "Give either date, or both start and end for a mean.")
+    check_range(query.start, query.end, MAX_GRID_DAYS)
+    values = query.width * query.height * ((query.end - query.start).days + 1)
+    if values > MAX_GRID_VALUES:
+        raise InvalidError(
+            "grid_too_large",
+            f"Width × height × days is {values:,}, and the limit is {MAX_GRID_VALUES:,}. "
+            "Lower width and height, or shorten the range.",
+        )
+    return query.start, query.end

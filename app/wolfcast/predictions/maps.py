@@ -1,0 +1,102 @@
+"""A surface as GeoJSON, GeoTIFF or PNG."""
+
+import io
+
+import numpy as np
+from fastapi import Response
+
+from wolfcast.predictions.grid import Surface
+from wolfcast.predictions.replies import Json, Yardstick, json_response
+from wolfcast.web.lists import attachment
+
+MEDIA_TYPES = {"geojson": "application/geo+json", "geotiff": "image/tiff", "png": "image/png"}
+
+# GeoTIFF's tags, and GDAL's for the value that means no data.
+_PIXEL_SCALE, _TIE_POINT, _GEO_KEYS, _NO_DATA = 33550, 33922, 34735, 42113
+# Version 1.1.0 and three keys: geographic coordinates, a pixel is an area, WGS 84.
+_WGS_84 = (1, 1, 0, 3, 1024, 0, 1, 2, 1025, 0, 1, 1, 2048, 0, 1, 4326)
+
+
+def map_response(surface: Surface, format: str, yardstick: Yardstick) -> Response:
+    """The surface in one of MEDIA_TYPES."""
+    about = _about(surface, yardstick)
+    if format == "geojson":
+        return json_response(_geojson(surface, about, yardstick), MEDIA_TYPES[format])
+    if format == "png":
+        return Response(_png(surface, yardstick), media_type=MEDIA_TYPES[format])
+    name = attachment(f"{about['pollutant']}-{surface.start}.tif")
+    return Response(_geotiff(surface, about), media_type=MEDIA_TYPES[format], headers=name)
+
+
+def _about(surface: Surface, yardstick: Yardstick) -> Json:
+    model = surface.predictor.model
+    height, width = surface.layers["value"].shape
+    return {
+        "pollutant": model.pollutant,
+        "unit": "µg/m³",
+        "start": str(surface.start),
+        "end": str(surface.end),
+        "kinds": surface.kinds,
+        "width": width,
+        "height": height,
+        "standard": yardstick.standard.name,
+        "threshold": yardstick.threshold(model.pollutant),
+        "model": {"version": surface.predictor.number, "algorithm": model.algorithm},
+    }
+
+
+def _geojson(surface: Surface, about: Json, yardstick: Yardstick) -> Json:
+    box, standard = surface.box, yardstick.standard
+    xs = np.linspace(box.west, box.east, about["width"] + 1).round(6).tolist()
+    ys = np.linspace(box.north, box.south, about["height"] + 1).round(6).tolist()
+    rows, columns = np.nonzero(np.isfinite(surface.layers["value"]))
+    cells = np.stack([layer[rows, columns] for layer in surface.layers.values()], axis=1).tolist()
+    features = []
+    for row, column, cell in zip(rows.tolist(), columns.tolist(), cells, strict=True):
+        properties = dict(zip(surface.layers, cell, strict=True))
+        index = standard.index(about["pollutant"], properties["value"])
+        properties |= {
+            "days": int(properties["days"]),
+            "aqi": index,
+            "category": standard.category(index).name,
+        }
+        west, east, north, south = xs[column], xs[column + 1], ys[row], ys[row + 1]
+        ring = ((west, south), (east, south), (east, north), (west, north), (west, south))
+        geometry = {"type": "Polygon", "coordinates": (ring,)}
+        features.append({"type": "Feature", "geometry": geometry, "properties": properties})
+    return {"type": "FeatureCollection", "bbox": tuple(box), **about, "features": features}
+
+
+def _geotiff(surface: Surface, about: Json) -> bytes:
+    import tifffile
+
+    box = surface.box
+    scale = ((box.east - box.west) / about["width"], (box.north - box.south) / about["height"], 0)
+    tags = [
+        (_PIXEL_SCALE, "d", 3, scale, True),
+        (_TIE_POINT, "d", 6, (0, 0, 0, box.west, box.north, 0), True),
+        (_GEO_KEYS, "H", len(_WGS_84), _WGS_84, True),
+        (_NO_DATA, "s", 0, "nan", True),
+    ]
+    file = io.BytesIO()
+    values = surface.layers["value"].astype(np.float32)
+    tifffile.imwrite(file, values, photometric="minisblack", metadata=about, extratags=tags)
+    return file.getvalue()
+
+
+def _png(surface: Surface, yardstick: Yardstick) -> bytes:
+    from PIL import Image, ImageColor
+
+    standard, pollutant = yardstick.standard, surface.predictor.model.pollutant
+    values = surface.layers["value"]
+    known = np.isfinite(values)
+    distinct, positions = np.unique(values[known], return_inverse=True)
+    colours = [
+        ImageColor.getcolor(standard.category(standard.index(pollutant, value)).colour, "RGBA")
+        for value in distinct.tolist()
+    ]
+    pixels = np.zeros((*values.shape, 4), np.uint8)
+    pixels[known] = np.array(colours)[positions]
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG")
+    return file.getvalue()

@@ -1,0 +1,148 @@
+"""A version together with the stations that it can speak for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+import numpy as np
+import sqlalchemy as sa
+
+from wolfcast.errors import InvalidError
+from wolfcast.inference.geography import distances_km
+from wolfcast.inference.model import Model
+from wolfcast.inference.panel import MAX_LEAD, Doubles, Indices, Places
+from wolfcast.observations.coverage import coverage
+from wolfcast.observations.grids import DAYS, HOURS
+from wolfcast.observations.panels import stored_days
+from wolfcast.predictions.choice import Options
+from wolfcast.stations import catalog
+from wolfcast.stations.catalog import Station
+from wolfcast.stations.clocks import day_of
+from wolfcast.stations.links import find_links
+from wolfcast.variables import POLLUTANTS
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """It holds for one state of the store. Stations out of the model's reach play no part."""
+
+    number: int
+    model: Model
+    stations: Sequence[Station]
+    # The first and last day of the stations' data, borrowed values and single hours included.
+    first_day: date
+    last_day: date
+    last_pm_day: date
+    # Each station's last day with a value of its own, as an ordinal; 0 for none.
+    last_days: Indices
+
+    @cached_property
+    def places(self) -> Places:
+        return catalog.places(self.stations)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {station.station: row for row, station in enumerate(self.stations)}
+
+    @cached_property
+    def horizon(self) -> date:
+        """No question has an answer after this day."""
+        return self.last_day + timedelta(MAX_LEAD)
+
+    def row_of(self, station: Station) -> int:
+        """A station's position, if it is within reach."""
+        if (row := self.rows.get(station.station)) is None:
+            km = kilometres_away(self.model, catalog.places([station]))[0]
+            raise self._too_far(f"Station {station.station!r}", km)
+        return row
+
+    def within_reach(self, points: Places, what: str) -> Indices:
+        """The positions of the points that are within reach, of which there must be one."""
+        km = kilometres_away(self.model, points)
+        if np.isnan(km).all() or np.isnan(self.places.latitude).all():
+            raise InvalidError(
+                "no_coordinates",
+                f"The stations of {self.model.pollutant} version {self.number} have no "
+                "coordinates. Ask by station, or add them with POST /stations and train again.",
+            )
+        if km.min() > self.model.reach_km:
+            raise self._too_far(what, km.min())
+        return np.flatnonzero(km <= self.model.reach_km)
+
+    def check(self, options: Options) -> None:
+        """Refuse a kind that the version was not trained for."""
+        if options.kind and options.kind not in self.model.kinds:
+            kinds = ", ".join(kind for kind in self.model.kinds if kind != "fill")
+            raise InvalidError(
+                "unsupported_kind",
+                f"Version {self.number} of {self.model.pollutant} answers {kinds}, not "
+                f"{options.kind}. Train one with the default preset for every kind.",
+            )
+
+    def clip(self, start: date, end: date) -> tuple[date, date]:
+        """The part of a range outside which no question has an answer. It may be empty."""
+        return max(start, self.first_day), min(end, self.horizon)
+
+    def nothing_to_go_on(self, start: date, end: date, options: Options) -> InvalidError:
+        """The refusal of some days, with the range that can be answered."""
+        first, last = self.first_day, self.last_day
+        if options.kind == "forecast":
+            first += timedelta(options.lead or 1)
+        if options.kind in (None, "forecast") and "forecast" in self.model.kinds:
+            ahead = self.last_pm_day + timedelta(options.lead or MAX_LEAD)
+            last = ahead if options.kind else max(last, ahead)
+        days = f"on {start}" if start == end else f"from {start} to {end}"
+        asked = f"{self.model.pollutant} {options.kind or 'prediction'}"
+        if not self.last_days.any():
+            return InvalidError(
+                "nothing_to_go_on",
+                f"There is nothing to base a {asked} on {days}: no station within the "
+                "version's reach has data. Import some with POST /observations.",
+            )
+        return InvalidError(
+            "nothing_to_go_on",
+            f"There is nothing to base a {asked} on {days}. The stored data reach from {first} "
+            f"to {last} for this question, gaps in its inputs aside. Ask within that range, or "
+            "import more observations.",
+            answerable={"start": first.isoformat(), "end": last.isoformat()},
+        )
+
+    def _too_far(self, what: str, km: float) -> InvalidError:
+        return InvalidError(
+            "too_far",
+            f"{what} is {km:,.0f} km from the nearest station that {self.model.pollutant} version "
+            f"{self.number} was trained on, and the version reaches {self.model.reach_km:,.0f} km. "
+            "Check the coordinates, or train on stations near it.",
+            distance_km=round(float(km), 1),
+            reach_km=round(self.model.reach_km, 1),
+        )
+
+
+def load_predictor(connection: sa.Connection, number: int, model: Model) -> Predictor:
+    """Set a version beside the stations that are stored now."""
+    monitors = catalog.monitors(connection)
+    places = catalog.places(monitors)
+    # A station with no coordinates cannot be shown to be far.
+    far = kilometres_away(model, places) > model.reach_km
+    far &= ~np.isin(places.names, model.stations.names)
+    stations = [station for station, is_far in zip(monitors, far, strict=True) if not is_far]
+    held = stored_days(connection, stations, find_links(connection, stations), [DAYS, HOURS])
+    first, last = (day_of(held[0]), day_of(held[-1])) if held else (model.first_day,) * 2
+    covered = list(coverage(connection, [station.station for station in stations]).values())
+    last_pm = [own[name].last for own in covered for name in own.keys() & POLLUTANTS]
+    lasts = [max((span.last.toordinal() for span in own.values()), default=0) for own in covered]
+    return Predictor(
+        number, model, stations, first, last, max(last_pm, default=first), np.array(lasts, np.int64)
+    )
+
+
+def kilometres_away(model: Model, places: Places) -> Doubles:
+    """From each place to the nearest station that the model was trained on; NaN if unknown."""
+    nearest: Doubles = np.fmin.reduce(distances_km(places, model.stations), axis=1)
+    return nearest
+
+
+def points_at(latitude: Doubles, longitude: Doubles) -> Places:
+    """Places with no monitor."""
+    return Places(("",) * len(latitude), latitude, longitude, np.full(len(latitude), np.nan))

@@ -1,0 +1,119 @@
+"""A caller's own rows of inputs, and how they are laid over the stored data.
+
+A row stands for all of its place's AOD and weather on its day, and for any PM that it gives.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from wolfcast.errors import InvalidError, TooLargeError
+from wolfcast.inference.panel import Doubles, Floats, Indices, Panel, Places
+from wolfcast.predictions.cache import View
+from wolfcast.predictions.place import Point
+from wolfcast.stations.catalog import Station
+from wolfcast.variables import POLLUTANTS, VARIABLES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_ROWS = 100_000
+MAX_POINTS = 1000
+_YEARS = range(1900, 2201)
+
+
+class Rows(NamedTuple):
+    """The rows by column. `place` is a position in `places`, and `day` an ordinal."""
+
+    places: list[Station | Point]
+    place: Indices
+    day: Indices
+    # How many earlier rows have the same place and day.
+    repeat: Indices
+    # Every variable, NaN where a row lacks it.
+    values: dict[str, Doubles]
+
+
+def rows_of(view: View, table: "pd.DataFrame") -> Rows:
+    """Check and place the rows that `read_inputs` gave."""
+    if not any(name in table for name in VARIABLES):
+        raise InvalidError(
+            "no_inputs", f"The rows have none of these inputs: {', '.join(VARIABLES)}."
+        )
+    positions: dict[Station | Point, int] = {}
+    place, day = [], []
+    columns = (
+        table[name].tolist() for name in ("line", "station", "latitude", "longitude", "date")
+    )
+    for line, station, latitude, longitude, stamp in zip(*columns, strict=True):
+        if stamp.year not in _YEARS:
+            raise InvalidError("bad_date", f"Line {line} needs a date from 1900 to 2200.")
+        where = _place(view, line, station, latitude, longitude)
+        place.append(positions.setdefault(where, len(positions)))
+        day.append(stamp.toordinal())
+    if sum(isinstance(where, Point) for where in positions) > MAX_POINTS:
+        raise TooLargeError(
+            "too_many_points",
+            f"Rows may name {MAX_POINTS:,} points at most. For a map, use GET /predict/grid.",
+        )
+    repeat = table.groupby([np.array(place), np.array(day)]).cumcount().to_numpy()
+    every = table.reindex(columns=list(VARIABLES))
+    values = {name: every[name].to_numpy(float) for name in VARIABLES}
+    return Rows(list(positions), np.array(place), np.array(day), repeat, values)
+
+
+def _place(
+    view: View, line: int, station: str, latitude: float, longitude: float
+) -> Station | Point:
+    located = abs(latitude) <= 90 and abs(longitude) <= 180
+    if station and (station in view.stations or not located):
+        return view.station(station)
+    if not located:
+        raise InvalidError(
+            "bad_place", f"Line {line} needs a station, or a latitude and a longitude in degrees."
+        )
+    return Point(latitude, longitude, station or None)
+
+
+def with_points(panel: Panel, points: Sequence[Point]) -> Panel:
+    """The panel with points after its stations, as stations that have measured nothing."""
+
+    def padded(values: Floats) -> Floats:
+        added = np.full((len(points), *values.shape[1:]), np.nan, np.float32)
+        return np.concatenate([values, added])
+
+    stations = panel.stations
+    return Panel(
+        Places(
+            stations.names + ("",) * len(points),
+            np.r_[stations.latitude, [point.latitude for point in points]],
+            np.r_[stations.longitude, [point.longitude for point in points]],
+            np.r_[stations.elevation, [np.nan] * len(points)],
+        ),
+        panel.start,
+        panel.days,
+        *(
+            {name: padded(values) for name, values in layer.items()}
+            for layer in (panel.daily, panel.hourly, panel.forecasts)
+        ),
+    )
+
+
+def overlay(panel: Panel, rows: Rows, chosen: Indices, target: Indices) -> Panel:
+    """The panel with the chosen rows in it. `target` is every row's position in the panel."""
+    column = rows.day - panel.start.toordinal()
+    chosen = chosen[(column[chosen] >= 0) & (column[chosen] < panel.days)]
+    daily = dict(panel.daily)
+    for name, values in rows.values.items():
+        given = chosen[np.isfinite(values[chosen])]
+        if name in daily:
+            daily[name] = daily[name].copy()
+        elif len(given):
+            daily[name] = np.full((len(panel.stations), panel.days), np.nan, np.float32)
+        else:
+            continue
+        laid = given if name in POLLUTANTS else chosen
+        daily[name][target[laid], column[laid]] = values[laid]
+    return replace(panel, daily=daily)

@@ -1,0 +1,134 @@
+"""Predictions over a range of days, in the order of pollutant, date and station."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from wolfcast.errors import InvalidError
+from wolfcast.inference.panel import Indices, Mask
+from wolfcast.predictions.block import Block
+from wolfcast.predictions.cache import View, block_days
+from wolfcast.predictions.choice import Options
+from wolfcast.predictions.place import Point, place_of
+from wolfcast.predictions.predictor import Predictor
+from wolfcast.predictions.queries import SeriesQuery, check_range
+from wolfcast.predictions.replies import Json, Yardstick, csv_rows, prediction
+from wolfcast.stations.catalog import Station
+from wolfcast.variables import POLLUTANTS, Pollutant
+
+# Where a page ended: pollutant, date and station.
+Position = tuple[Pollutant, date, str | None]
+
+# One station is answered alone, this many days at a time, where a shared block is much shorter.
+_DAYS_ALONE = 732
+
+
+class Run(NamedTuple):
+    """The cells of a block that were asked for and have a value, by day and then by station."""
+
+    predictor: Predictor
+    block: Block
+    names: Sequence[str | None]
+    rows: Indices
+    columns: Indices
+
+
+def walk(
+    view: View,
+    predictor: Predictor,
+    place: Station | Point | None,
+    options: Options,
+    start: date,
+    end: date,
+) -> Iterator[Run]:
+    """Answer for a place, or for every station, one block at a time."""
+    predictor.check(options)
+    names: Sequence[str | None] = predictor.places.names
+    asked: Mask = np.ones(len(names), bool)
+    alone = None
+    if isinstance(place, Point):
+        alone = place.reached_by(predictor)
+    elif place is not None:
+        asked = np.arange(len(names)) == predictor.row_of(place)
+        if 2 * block_days(len(names)) < _DAYS_ALONE:
+            alone = np.flatnonzero(asked)
+    if place is not None and alone is not None:
+        names, asked = [place.station], np.ones(1, bool)
+    day, end = predictor.clip(start, end)
+    while day <= end:
+        if alone is None:
+            block = view.block(predictor, options, day)
+        else:
+            last = min(end, day + timedelta(_DAYS_ALONE - 1))
+            block = view.answer(predictor, alone, day, last, options)
+        first, stop = (day - block.start).days, (end - block.start).days + 1
+        columns, rows = np.nonzero(~block.unanswered[:, first:stop].T & asked)
+        if len(rows):
+            yield Run(predictor, block, names, rows, columns + first)
+        day = block.start + timedelta(block.cells.shape[1])
+
+
+def runs(view: View, query: SeriesQuery, after: Position | None = None) -> Iterator[Run]:
+    """Every pollutant's runs, from the day of `after` on. If there are none at all, a refusal."""
+    check_range(query.start, query.end)
+    place, options = place_of(view, query), query.options()
+    refusals = []
+    answered = after is not None
+    for predictor in view.predictors(query.pollutant, query.version):
+        start = resume(predictor.model.pollutant, query.start, after)
+        try:
+            for run in walk(view, predictor, place, options, start, query.end):
+                answered = True
+                yield run
+            refusals.append(predictor.nothing_to_go_on(query.start, query.end, options))
+        except InvalidError as refusal:
+            refusals.append(refusal)
+    if not answered:
+        raise refusals[0]
+
+
+def resume(pollutant: Pollutant, start: date, after: Position | None) -> date:
+    """The first day that a page may still have to show for a pollutant."""
+    if after is None or POLLUTANTS.index(pollutant) > POLLUTANTS.index(after[0]):
+        return start
+    return max(start, after[1]) if pollutant == after[0] else date.max
+
+
+def is_shown(position: Position, after: Position | None) -> bool:
+    """Whether an item of the day on which a page resumes was on an earlier page."""
+    return (
+        after is not None and position[:2] == after[:2] and (position[2] or "") <= (after[2] or "")
+    )
+
+
+def position_of(item: Json) -> Position:
+    """An item's place in the order."""
+    return item["pollutant"], item["date"], item["station"]
+
+
+def items(
+    view: View, query: SeriesQuery, yardstick: Yardstick, after: Position | None
+) -> Iterator[Json]:
+    """Each `SeriesItem` after a position."""
+    for predictor, block, names, rows, columns in runs(view, query, after):
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            day = block.start + timedelta(column)
+            if is_shown((predictor.model.pollutant, day, names[row]), after):
+                continue
+            answered = prediction(predictor, block, row, column, yardstick)
+            assert answered is not None
+            yield {
+                "station": names[row],
+                "date": day,
+                **answered,
+                "low": answered["interval"]["low"],
+                "high": answered["interval"]["high"],
+                "version": predictor.number,
+            }
+
+
+def csv_chunks(view: View, query: SeriesQuery) -> Iterator[list[tuple[object, ...]]]:
+    """The whole series as rows of CSV."""
+    return (csv_rows(*run) for run in runs(view, query))
