@@ -1,7 +1,7 @@
 """One plain file or sheet, with what each format needs to recognise it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,7 +31,7 @@ class File:
     options: ReadOptions
     sheet: bool = False
     # Whether other files or sheets came with it.
-    among_others: bool = field(default=False)
+    among_others: bool = False
 
     @cached_property
     def start(self) -> bytes:
@@ -65,6 +65,18 @@ class File:
         """The table under the first row that has all these names, however they are spelled."""
         wanted = set(map(key, names))
         return next((self.under(row) for row, keys in self._keyed if wanted <= keys), None)
+
+    def sections(self, first: Table, pattern: str) -> list[Table]:
+        """The tables stacked in the file, each under a line that starts like `pattern`."""
+        grid = self.grid
+        if not isinstance(grid, Delimited):
+            return [first]
+        headers = grid.rows_like(pattern, first.header.separator)
+        stops = [*(header.line for header in headers), None][1:]
+        return [
+            Table(replace(grid, stop=stop), header, self.options)
+            for header, stop in zip(headers, stops, strict=True)
+        ]
 
     def under(self, header: Row) -> Table:
         """The table under a header."""

@@ -9,14 +9,14 @@ from wolfcast.errors import InvalidError
 from wolfcast.observations.readers.batch import Batch, Site
 from wolfcast.observations.readers.file import File
 from wolfcast.observations.readers.tables.layout import Layout, best_header, dated
+from wolfcast.observations.readers.tables.long import Long
 from wolfcast.observations.readers.tables.names import Meaning, key, variable
 from wolfcast.observations.readers.tables.periods import Periods
 from wolfcast.observations.readers.tables.rows import (
     batches,
     given_site,
-    point_name,
+    points,
     sites_of,
-    spread,
 )
 from wolfcast.observations.readers.tables.stamps import HOUR
 from wolfcast.observations.readers.tables.table import Cells, Table
@@ -37,9 +37,10 @@ def read(file: File) -> Iterator[Batch] | None:
 class Ordinary:
     """Publishers whose tables are ordinary but for a detail use this too."""
 
-    def __init__(self, table: Table, slash: bool = False) -> None:
+    def __init__(self, table: Table, *, slash: bool = False, station: str | None = None) -> None:
         self.table = table
         self.slash = slash
+        self.station = station
         self.layout = Layout(table)
         self.periods = Periods(self.layout)
 
@@ -58,22 +59,36 @@ class Ordinary:
 
     def _wide(self, cells: Cells) -> Iterator[Batch]:
         values = cells.measures(self.layout.variables, slash=self.slash)
-        place, sites = self._places(cells, values)
+        place, sites = self._places(cells, list(values.keys()))
+        self._refuse_indexes(cells, values)
         rows = pd.concat([place, self.periods.read(cells, place), _measured(values)], axis=1)
         yield from batches(cells, rows, sites=sites)
+
+    def _refuse_indexes(self, cells: Cells, values: pd.DataFrame) -> None:
+        """An overall index is its highest sub-index, and that gives away a table of sub-indexes."""
+        pm = values.filter(POLLUTANTS)
+        if pm.empty or self.table.options.units or (at := self.table.index("aqi")) is None:
+            return
+        index = pd.to_numeric(pd.Series(cells.columns[at].to_pylist(), cells.lines), "coerce")
+        # Up to 50, and for India up to 100, PM10's index is its concentration.
+        telling = (index > 100) | ((index > 50) & (index != values.get("pm10", 0)))
+        equal = (pm.max(axis=1) == index)[telling]
+        if len(equal) >= 3 and equal.mean() > 0.7:
+            raise InvalidError(
+                "index_values",
+                "The PM columns hold index values: the AQI column repeats the higher of them. "
+                "Export concentrations instead, or if these are concentrations, pass units.",
+            )
 
     def _long(self, cells: Cells) -> Iterator[Batch]:
         """A row names its variable. Its values are in one column, or one per hour or station."""
         layout = self.layout
-        parameter = layout.text(cells, "parameter")
-        meanings = {name: self._meaning(name) for name in parameter.unique()}
-        ignored = [name for name, known in meanings.items() if name and known is None]
-        ours = parameter.isin([name for name, known in meanings.items() if known])
-        cells, parameter = cells.where(ours), parameter[ours]
+        long = Long(cells, layout.text(cells, "parameter"), self._meaning)
+        cells, parameter, ignored = long.cells, long.parameter, long.ignored
         unit = layout.text(cells, "unit")
 
         def values(header: str) -> pd.DataFrame:
-            return _measured(spread(cells, parameter, cells.text(header), unit, meanings))
+            return _measured(long.spread(cells.text(header), unit))
 
         if not layout.first("value") and not self._hours():
             if layout.first("station"):
@@ -85,8 +100,7 @@ class Ordinary:
             rows = rows[rows.drop(columns="station").notna().any(axis=1)]
             yield from batches(cells, rows.join(periods), ignored=ignored)
             return
-        named = pd.DataFrame(columns=[known.name for known in meanings.values() if known])
-        place, sites = self._places(cells, named)
+        place, sites = self._places(cells, [known.name for known in long.meanings.values()])
         rows = place.join(self.periods.read(cells, place.assign(parameter=parameter)))
         if header := layout.first("value"):
             parts = [rows.join(values(header))]
@@ -112,10 +126,10 @@ class Ordinary:
         timed = self.layout.first("time", "time_utc", "hour")
         return [hours[hour] for hour in sorted(hours)] if whole and not timed else []
 
-    def _places(self, cells: Cells, values: pd.DataFrame) -> tuple[pd.DataFrame, list[Site]]:
+    def _places(self, cells: Cells, variables: list[str]) -> tuple[pd.DataFrame, list[Site]]:
         """Each row's station and instrument, and what the table says of the sites."""
         layout, options = self.layout, self.table.options
-        monitor = any(name in values for name in POLLUTANTS)
+        monitor = any(name in variables for name in POLLUTANTS)
         if layout.first(*_STATION_COLUMNS):
             station = layout.stations(cells, *_STATION_COLUMNS)
             details = layout.details(cells, station)
@@ -124,6 +138,8 @@ class Ordinary:
             details = layout.details(cells, pd.Series("", cells.lines))
             station = details["station"] = points(cells, details)
             sites = sites_of(details, "monitor" if monitor else "weather")
+        elif self.station:
+            station, sites = pd.Series(self.station, cells.lines), []
         else:
             site = given_site(options, "monitor" if monitor else "weather")
             station, sites = pd.Series(site.station, cells.lines), [site]
@@ -131,16 +147,6 @@ class Ordinary:
         if layout.first("instrument"):
             place["instrument"] = layout.text(cells, "instrument")
         return place, sites
-
-
-def points(cells: Cells, details: pd.DataFrame) -> "pd.Series[str]":
-    """A station's name for each row's coordinates. Empty, and a problem, for a row with none."""
-    pairs = details[["latitude", "longitude"]]
-    distinct = pairs.dropna().drop_duplicates()
-    distinct["station"] = [point_name(*pair) for pair in distinct.to_numpy().tolist()]
-    station = pairs.merge(distinct, how="left")["station"].fillna("").set_axis(cells.lines)
-    cells.reject(station[station == ""].rename(None), "stands where the coordinates should")
-    return station.astype("str")
 
 
 def _measured(values: pd.DataFrame) -> pd.DataFrame:

@@ -8,10 +8,10 @@ from pathlib import Path
 from wolfcast.errors import InvalidError, WolfcastError
 from wolfcast.observations.readers.batch import Batch, Problem, Reading, Site
 from wolfcast.observations.readers.file import File, files_in
-from wolfcast.observations.readers.formats import FORMATS
+from wolfcast.observations.readers.formats import FORMATS, MAPPABLE
 from wolfcast.observations.readers.options import ReadOptions
 from wolfcast.observations.readers.tables.layout import best_header
-from wolfcast.observations.readers.tables.rows import no_rows, zone_name
+from wolfcast.observations.readers.tables.rows import no_rows
 from wolfcast.observations.readers.tables.units import MEASURES
 
 # Beside other files, one that holds nothing for us is reported and does not stop the import.
@@ -62,6 +62,9 @@ def _of_file(file: File) -> Iterator[Batch]:
     # A long table shows only at its end that it has none of our variables.
     ignored: dict[str, None] = {}
     empty = True
+    if file.options.columns and name not in MAPPABLE:
+        detail = f"The file has the fixed columns of the format {name}. Leave out columns."
+        raise InvalidError("bad_option", detail)
     for batch in batches:
         ignored |= dict.fromkeys(batch.ignored_columns)
         if len(batch.rows) or batch.problems or batch.sites:
@@ -105,24 +108,25 @@ def _why_unknown(file: File) -> str:
 
 
 def _as_told(batches: Iterator[Batch], options: ReadOptions) -> Iterator[Batch]:
-    """With `station`, `latitude` and `longitude`, which each speak of one place, and `timezone`."""
-    zone = zone_name(options.timezone) if options.timezone else None
+    """With `timezone`, and with `station`, `latitude` and `longitude`, which speak of one place."""
     named: set[str] = set()
     for batch in batches:
-        # That the stamps are in UTC says nothing of the station's day.
-        if zone not in (None, "UTC", "Etc/UTC", "GMT", "Etc/GMT+0"):
-            batch.timezone = zone
+        batch.timezone = str(options.zone) if options.zone else batch.timezone
         if options.station or options.latitude is not None:
-            stations = list(batch.rows["station"].unique())
-            named.update(stations)
-            if len(named - {options.station}) > 1 or (len(named) > 1 and options.station in named):
+            named.update(site.station for site in batch.sites)
+            undescribed = set(batch.rows["station"].unique()) - named
+            named |= undescribed
+            if len(named) > 1:
                 raise InvalidError(
                     "several_stations",
                     f"The file has several stations ({', '.join(sorted(named)[:3])}), so station, "
                     "latitude and longitude cannot apply to it. Leave them out.",
                 )
-            sites = batch.sites or [Site(station) for station in stations]
-            batch.sites = [_site_as_told(site, options) for site in sites[:1]] if stations else []
+            sites = [
+                _site_as_told(site, options) for site in (*batch.sites, *map(Site, undescribed))
+            ]
+            # A bare name would only turn a stored weather site into a monitor.
+            batch.sites = [site for site in sites if site != Site(site.station)]
             if options.station:
                 batch.rows["station"] = options.station
         yield batch

@@ -13,17 +13,16 @@ from wolfcast.observations.readers.reading import refuse_problems
 def read_station_lists(path: Path, options: ReadOptions) -> list[Site]:
     """The sites of every list in a file."""
     sites: list[Site] = []
-    found = False
     for file in files_in(path, options):
         for batch in next(filter(None, (read(file) for read in STATION_LISTS)), ()):
-            found = True
             refuse_problems(batch.problems)
             sites += batch.sites
-        found = found or file.document == []
-    if not found:
+        if file.document == []:
+            return []
+    if not sites:
         raise InvalidError(
             "unknown_format",
-            "No table of stations was found. It needs a column called station, and may have name, "
+            "No stations were found. A table of them needs a column called station, and may have name, "
             "latitude, longitude, elevation_m and timezone. Map other names in columns.",
         )
     return sites

@@ -84,6 +84,8 @@ def _spelled(text: str, order: Callable[[], str]) -> Stamp:
     if re.fullmatch(r"(19|2\d)\d\d-\d\d-\d\d([T ][01]\d:.*)?", text):
         with suppress(ValueError):
             return _stamp(datetime.fromisoformat(text), len(text) > 10)
+    if re.fullmatch(r"1\.\d{7,12}[eE]\+?12", text):  # Earth Engine's milliseconds
+        text = f"{float(text):.0f}"
     if re.fullmatch(r"\d+(\.\d+)?", text) and len(text.removesuffix(".0")) != 8:
         return _counted(text.removesuffix(".0"))
     day, clock = _split(text.removesuffix(".0") if len(text) == 10 else text)

@@ -68,8 +68,8 @@ def records(items: list[Any], shared: Mapping[str, str] | None = None) -> Arrays
             detail = f"Item {position} of the JSON list is not an object with named fields."
             raise InvalidError("malformed_file", detail)
     names = dict.fromkeys(name for item in (*items, shared) for name in item) if items else {}
-    if len(names) * len(items) > limits.JSON_CELLS:
-        raise limits.too_large(f"is JSON of more than {limits.JSON_CELLS:,} cells")
+    if len(names) * len(items) > limits.CELLS:
+        raise limits.too_large(f"is JSON of more than {limits.CELLS:,} cells")
     return Arrays({name: [item.get(name, shared.get(name)) for item in items] for name in names})
 
 

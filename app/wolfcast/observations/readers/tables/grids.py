@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -62,6 +63,8 @@ class Delimited:
     path: Path
     encoding: str | None = None
     typed: bool = False
+    # The line at which the table ends, where another follows it.
+    stop: int | None = None
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
@@ -89,9 +92,7 @@ class Delimited:
         for separator in "," if self.typed else _SEPARATORS:
             for number, text in enumerate(lines, 1):
                 if text.strip() and (separator in text or separator == ","):
-                    line = text.replace("\ufeff", "")
-                    _, cells = next(_records(line, separator, number), (0, []))
-                    rows.append(Row(number, separator, [cell.strip() for cell in cells]))
+                    rows.append(_row(number, separator, text))
         return rows
 
     def blocks(self, header: Row) -> Iterator[Block]:
@@ -99,10 +100,29 @@ class Delimited:
             for _ in range(header.line):
                 _line(stream)
             first = header.line + 1
-            while text := _whole_rows(stream):
+            while (not self.stop or first < self.stop) and (text := _whole_rows(stream)):
                 count = text.count("\n")
+                if self.stop and first + count > self.stop:
+                    count = self.stop - first
+                    text = "\n".join([*text.split("\n", count)[:count], ""])
                 yield _regular(text, header, first, count) or _irregular(text, header, first)
                 first += count
+
+    def rows_like(self, pattern: str, separator: str) -> list[Row]:
+        """The rows, anywhere in the file, whose line starts as a regular expression says."""
+        like = re.compile(pattern, re.IGNORECASE).match
+        with self.open() as stream:
+            lines = enumerate(iter(lambda: _line(stream), ""), 1)
+            found = (_row(number, separator, text) for number, text in lines if like(text))
+            rows = list(islice(found, limits.SECTIONS + 1))
+        if len(rows) > limits.SECTIONS:
+            raise limits.too_large(f"has more than {limits.SECTIONS} headings")
+        return rows
+
+
+def _row(line: int, separator: str, text: str) -> Row:
+    _, cells = next(_records(text.replace("\ufeff", ""), separator, line), (0, []))
+    return Row(line, separator, [cell.strip() for cell in cells])
 
 
 def _line(stream: TextIO) -> str:
@@ -157,7 +177,7 @@ def _irregular(text: str, header: Row, first: int) -> Block:
         else:
             lines.append(line)
             rows.append(cells[:width] + [""] * (width - len(cells)))
-            if len(rows) * width > limits.JSON_CELLS:
+            if len(rows) * width > limits.CELLS:
                 raise InvalidError("malformed_file", "The rows are far shorter than the header.")
     columns = [pa.array(column, pa.large_string()) for column in zip(*rows, strict=True)]
     return Block(np.array(lines, np.int64), columns, problems)

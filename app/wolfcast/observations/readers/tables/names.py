@@ -20,7 +20,7 @@ _NAMES = {
     "timezone": "tz",
     "date": "datelocal localdate sampledate observationdate 日期 تاریخ datum fecha data",
     "time": "datetime timestamp datetimelocal localtime timelocal starttime start fromdate "
-    "datetimefrom 时间 hora uhrzeit",
+    "datetimefrom systemtimestart 时间 hora uhrzeit",
     "time_utc": "utc datetimeutc timestamputc utctime dateutc timegmt",
     "time_end": "endtime end todate datetimeto",
     "year": "yr yyyy 年",
@@ -37,7 +37,8 @@ _NAMES = {
     "pm10": "pm10concentration pm10conc pm10mean pm10avg pm10value dailymeanpm10 可吸入颗粒物",
     "aod": "aod550 aod550nm aod055 aot aot550 aerosolopticaldepth",
     "temperature": "temp airtemperature airtemp temperature2m t2m tavg tmean meantemperature "
-    "temperaturemean tempavg avgtemp meantemp ambienttemperature at temperatur temperatura 气温 温度",
+    "temperaturemean tempavg avgtemp meantemp ambienttemperature at "
+    "temperatur temperatura 气温 温度",
     "temperature_min": "tmin mintemp tempmin mintemperature minimumtemperature 最低气温",
     "temperature_max": "tmax maxtemp tempmax maxtemperature maximumtemperature 最高气温",
     "dew_point": "dewp dwpt dewpointtemperature dewpoint2m 露点",

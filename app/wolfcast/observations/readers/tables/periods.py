@@ -1,6 +1,6 @@
 """The period that each row of an ordinary table covers, however its columns spell it."""
 
-from datetime import UTC, timedelta
+from datetime import UTC, timedelta, tzinfo
 
 import pandas as pd
 
@@ -15,10 +15,10 @@ _TIME_OF_DAY = r"\d\d?(:\d\d.*|\d\d|\.0| ?[aApP][mM])?"
 class Periods:
     """Dates, times, a date beside an hour, or year, month and day apart; starts or ends."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, zone: tzinfo | None = None) -> None:
         self.layout = layout
         self.stamps = Stamps(layout.table, self._text)
-        self.zone = layout.table.options.zone
+        self.zone = zone or layout.table.options.zone
         headers = layout.headers
         self.time = next((name for name in ("time", "time_utc") if name in headers), "time_end")
         self.ends = self.time == "time_end" and "time_end" in headers and "hour" not in headers
@@ -39,8 +39,7 @@ class Periods:
         if self.hours_end:
             stamps["wall"] -= timed * HOUR
         periods = on_clock(cells, stamps[timed], self.zone, series[timed])
-        groups = series[timed].groupby(list(series), sort=False).ngroup()
-        periods["span"] = cadence(groups, periods["start"])
+        periods["span"] = cadence(series[timed], periods["start"])
         if self.ends:
             periods["start"] -= periods["span"]
         if timed.all():
@@ -54,7 +53,7 @@ class Periods:
             return False
         if (stamps["wall"].dt.hour > 0).any():
             return False
-        return self.stamps.midnights() >= (3 if self.time in self.layout.headers else 1)
+        return self.stamps.midnights >= (3 if self.time in self.layout.headers else 1)
 
     def _counts_to_24(self) -> bool:
         """Hours numbered 1 to 24 name their ends. A file with no 0 and no 24 counts from 0."""

@@ -1,29 +1,28 @@
 """From a reader's rows to batches: the sites they name, and one batch for each kind of row."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import timedelta
+from collections.abc import Iterable, Iterator
+from datetime import timezone
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from wolfcast.errors import InvalidError
-from wolfcast.observations.readers import limits
 from wolfcast.observations.readers.batch import Batch, Role, Site
 from wolfcast.observations.readers.options import ReadOptions, zone_named
-from wolfcast.observations.readers.tables.names import Meaning, meaning, variable
+from wolfcast.observations.readers.tables.names import meaning
 from wolfcast.observations.readers.tables.numbers import FILLS
+from wolfcast.observations.readers.tables.stamps import DAY, HOUR, INSTANT
 from wolfcast.observations.readers.tables.table import Cells
-from wolfcast.observations.readers.tables.units import scale
+from wolfcast.observations.readers.tables.units import MEASURES
 
-_KINDS: dict[str, Any] = {"span": timedelta(days=1), "utc": False, "quality": "verified"}
+_KINDS: dict[str, Any] = {"span": DAY, "utc": False, "quality": "verified"}
 _RANGES = {"latitude": (-90, 90), "longitude": (-180, 360), "elevation_m": (-500, 9000)}
 
 
 def no_rows(**fields: Any) -> Batch:
     """A batch that carries only sites, problems or ignored columns."""
     rows = pd.DataFrame({"station": "", "line": 0, "start": pd.Timestamp(0)}, index=range(0))
-    return Batch(rows, _KINDS["span"], "local", **fields)
+    return Batch(rows, DAY, "local", **fields)
 
 
 def batches(
@@ -31,21 +30,40 @@ def batches(
     *parts: pd.DataFrame,
     sites: Iterable[Site] = (),
     ignored: Iterable[str] = (),
-    timezone: str | None = None,
 ) -> Iterator[Batch]:
     """Batches of rows indexed by line, the first with the chunk's sites and problems.
 
-    Rows have `station`, `start` and variables, and may have `span`, `utc` and `quality`: without
-    them a row is a verified local day. One with no station or start has been reported already.
+    Rows have `station`, `start` and variables, and may have `span`, `utc`, `offset` and `quality`:
+    without them a row is a verified local day. One with no station or start was reported.
     """
-    made = [batch for rows in parts for batch in _by_kind(rows, timezone)] or [no_rows()]
+    made = [batch for rows in parts for batch in _by_kind(rows)] or [no_rows()]
     made[0].sites = list(sites)
-    made[0].problems = sorted(set(cells.problems), key=lambda problem: (problem.line, problem[2]))
+    made[0].problems = sorted(
+        set(cells.problems), key=lambda problem: (problem.line or 0, problem[2])
+    )
     made[0].ignored_columns = [*cells.table.ignored, *ignored]
     yield from made
 
 
-def _by_kind(rows: pd.DataFrame, timezone: str | None) -> Iterator[Batch]:
+def _zone_of_stamps(rows: pd.DataFrame) -> str | None:
+    """The standard time that a file's offsets show. UTC says nothing of a station's day."""
+    if "offset" not in rows or not (offset := rows["offset"].min()) or pd.isna(offset):
+        return None
+    return str(timezone(offset)) if rows["offset"].max() - offset <= HOUR else None
+
+
+def rain_apart(rows: pd.DataFrame) -> pd.DataFrame:
+    """For sources that stamp rain at the end of its period, and all else at the instant."""
+    if "precipitation" not in rows:
+        return rows
+    rain = rows.drop(columns=list(MEASURES - {"precipitation"}), errors="ignore")
+    rain = rain.assign(
+        start=rain["start"] - rain["span"].where(rain["span"] < DAY, INSTANT)
+    ).dropna(subset="precipitation")
+    return pd.concat([rows.drop(columns="precipitation"), rain])
+
+
+def _by_kind(rows: pd.DataFrame) -> Iterator[Batch]:
     rows = rows[rows["start"].notna() & (rows["station"] != "")]
     rows = rows.rename_axis("line").reset_index()
     rows["start"] = rows["start"].astype("datetime64[us]")
@@ -55,11 +73,11 @@ def _by_kind(rows: pd.DataFrame, timezone: str | None) -> Iterator[Batch]:
         if len(group):
             kind = _KINDS | {name: group[name].iloc[0] for name in present}
             yield Batch(
-                group.drop(columns=present).reset_index(drop=True),
+                group.drop(columns=[*present, "offset"], errors="ignore").reset_index(drop=True),
                 pd.Timedelta(kind["span"]).to_pytimedelta(),
                 "utc" if kind["utc"] else "local",
                 kind["quality"],
-                timezone=timezone,
+                timezone=_zone_of_stamps(group),
             )
 
 
@@ -67,11 +85,8 @@ def station_ids(cells: Cells, text: "pd.Series[str]") -> "pd.Series[str]":
     """Each row's station. Empty, and a problem, where a cell cannot be one."""
     if given := cells.table.options.station:
         text = text.mask(text == "", given)
-    distinct = pd.Series(text.unique())
-    unfit = distinct.str.len().gt(limits.STATION_CHARACTERS) | distinct.str.contains("[\0-\x1f]")
-    wrong = text.isin(distinct[unfit | (distinct == "")])
-    cells.reject(text[wrong], "is not a station's name")
-    return text.mask(wrong, "")
+    cells.reject(text[text == ""], "names no station")
+    return text
 
 
 def site_details(cells: Cells, station: "pd.Series[str]", **headers: str | None) -> pd.DataFrame:
@@ -93,7 +108,7 @@ def site_details(cells: Cells, station: "pd.Series[str]", **headers: str | None)
                 values.mask(values > 180, values - 360) if name == "longitude" else values
             )
         elif name == "timezone":
-            zones = {cell: zone_name(cell) for cell in text.unique() if cell}
+            zones = {cell: str(zone) for cell in text.unique() if (zone := zone_named(cell))}
             details[name] = text.map(zones)
             cells.reject(text[details[name].isna() & (text != "")], "is not a time zone's name")
         else:
@@ -110,25 +125,27 @@ def sites_of(details: pd.DataFrame, role: Role = "monitor") -> list[Site]:
     ]
 
 
-def zone_name(text: str) -> str | None:
-    """The tz database's name for a zone, or for an offset of whole hours."""
-    zone = zone_named(text)
-    if zone is None or hasattr(zone, "key"):
-        return zone and str(zone)
-    hours = (zone.utcoffset(None) or timedelta(0)) / timedelta(hours=1)
-    return f"Etc/GMT{-int(hours):+d}" if hours.is_integer() and -12 <= hours <= 14 else None
-
-
-def point_name(latitude: float, longitude: float) -> str:
+def point_name(latitude: float, longitude: float, source: str = "") -> str:
     """The name of a site that has only coordinates."""
-    return f"{abs(latitude):.3f}{'NS'[latitude < 0]}_{abs(longitude):.3f}{'EW'[longitude < 0]}"
+    north, east = "S" if latitude < 0 else "N", "W" if longitude < 0 else "E"
+    return f"{source}_{abs(latitude):.3f}{north}_{abs(longitude):.3f}{east}".lstrip("_")
 
 
-def given_site(options: ReadOptions, role: Role, name: str | None = None) -> Site:
-    """The site of a file that does not say where it is from, at most what it is called."""
+def points(cells: Cells, details: pd.DataFrame, source: str = "") -> "pd.Series[str]":
+    """A station's name for each row's coordinates. Empty, and a problem, for a row with none."""
+    pairs = details[["latitude", "longitude"]]
+    distinct = pairs.dropna().drop_duplicates()
+    distinct["station"] = [point_name(*pair, source) for pair in distinct.to_numpy().tolist()]
+    station = pairs.merge(distinct, how="left")["station"].fillna("").set_axis(cells.lines)
+    cells.reject(station[station == ""].rename(None), "stands where the coordinates should")
+    return station.astype("str")
+
+
+def given_site(options: ReadOptions, role: Role, source: str = "") -> Site:
+    """The site of a file that does not say where it is from."""
     latitude, longitude = options.latitude, options.longitude
     if latitude is not None and longitude is not None:
-        station = options.station or name or point_name(latitude, longitude)
+        station = options.station or point_name(latitude, longitude, source)
         return Site(station, role, latitude=latitude, longitude=longitude)
     if options.station:
         return Site(options.station)
@@ -137,29 +154,3 @@ def given_site(options: ReadOptions, role: Role, name: str | None = None) -> Sit
         "The file does not say where it was measured. Pass station, to store it under that "
         "station, or latitude and longitude.",
     )
-
-
-def spread(
-    cells: Cells,
-    parameter: "pd.Series[str]",
-    value: "pd.Series[str]",
-    unit: "pd.Series[str]",
-    meanings: Mapping[str, Meaning | None] | None = None,
-) -> pd.DataFrame:
-    """The values of a long table in a column for each variable, for the rows that have one."""
-    given = dict(cells.table.options.units or {})
-    columns: dict[str, pd.Series[float]] = {}
-    numbers = cells.numbers_in(value)
-    for name in parameter.unique():
-        known = meanings.get(name) if meanings is not None else variable(name)
-        if known is None:
-            continue
-        column = columns.setdefault(known.name, pd.Series(np.nan, parameter.index))
-        for spelling in unit[parameter == name].unique():
-            rows = (parameter == name) & (unit == spelling)
-            if scale(known.name, spelling) is None and not {name, known.name} & set(given):
-                cells.reject(unit[rows & numbers.notna()], f"is not a unit of {known.name}")
-                continue
-            factor, offset = cells.table.scale(name, known._replace(unit=spelling or known.unit))
-            column[rows] = numbers[rows] * factor + offset
-    return pd.DataFrame(columns, parameter.index)

@@ -54,12 +54,9 @@ class Stamps:
         """The midnight that starts each row's day."""
         return self.read(cells)["wall"].dt.normalize()
 
+    @cached_property
     def midnights(self) -> int:
         """How many dates the file has, if it has no time of day but midnight; else 0."""
-        return self._midnights
-
-    @cached_property
-    def _midnights(self) -> int:
         days = set()
         for stamp in filter(None, map(self._parse, self._distinct())):
             if stamp.wall.hour or stamp.wall.minute:
@@ -84,7 +81,7 @@ class Stamps:
 def on_clock(
     cells: Cells, stamps: pd.DataFrame, zone: tzinfo | None, series: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """`start` and `utc`: in UTC where a stamp has an offset or `zone` gives one, else as written.
+    """`start`, `utc` and `offset`. A stamp with no offset and no `zone` stays as written.
 
     When the clocks go back, an hour's second row in one of `series` is the later hour.
     """
@@ -97,14 +94,14 @@ def on_clock(
         cells.reject(skipped.astype("str").rename(None), f"never showed on the clocks of {zone}")
         start = start.where(utc, placed.dt.tz_convert(None))
         utc[:] = True
-    return pd.DataFrame({"start": start, "utc": utc})
+    return pd.DataFrame({"start": start, "utc": utc, "offset": stamps["offset"]})
 
 
 def cadence(
-    series: "pd.Series[str]", start: "pd.Series[pd.Timestamp]"
+    series: pd.DataFrame, start: "pd.Series[pd.Timestamp]", *, or_daily: bool = False
 ) -> "pd.Series[pd.Timedelta]":
     """The period of each row: the usual step of its series on that day, or overall, or an hour."""
-    codes = series.factorize()[0]
+    codes = series.groupby(list(series), sort=False).ngroup().to_numpy()
     seconds = start.to_numpy("datetime64[s]").astype(np.int64)
     order = np.lexsort((seconds, codes))
     step = np.diff(seconds[order], prepend=0)
@@ -112,7 +109,7 @@ def cadence(
         (np.diff(codes[order], prepend=-1) == 0) & (step > 0) & start.notna().to_numpy()[order]
     )
     spans = np.full(len(codes), 3600)
-    if not (step[follows] % 3600).any():
+    if not (or_daily or (step[follows] % 3600).any()):
         return pd.Series(spans.astype("timedelta64[s]"), series.index)
     days = pd.factorize(codes * 1_000_000 + seconds // 86_400 % 1_000_000)[0]
     for groups, fewest in ((codes, 2), (days, 6)):
@@ -120,7 +117,7 @@ def cadence(
         counts = steps.value_counts(sort=False).reset_index(name="count")
         usual = counts.sort_values(["count", "step"], ascending=[False, True])
         usual = usual.drop_duplicates("group").set_index("group")
-        usual = usual[usual["step"].isin(_STEPS) & (usual["count"] >= fewest)]
+        usual = usual[usual["step"].isin(_STEPS + [86_400] * or_daily) & (usual["count"] >= fewest)]
         found = usual["step"].reindex(groups).to_numpy()
         spans = np.where(np.isnan(found), spans, found).astype(np.int64)
     return pd.Series(spans.astype("timedelta64[s]"), series.index)

@@ -38,14 +38,10 @@ class Table:
         self._keyed = {key(name): index for index, name in backwards}
 
     @property
-    def title(self) -> list[list[str]]:
-        """The rows above the header."""
-        line, separator, _ = self.header
-        above = [row for row in self.grid.head if row.line < line]
-        # A line without the separator is listed only under the comma.
-        rows = {row.line: row.cells for row in above if row.separator == ","}
-        rows |= {row.line: row.cells for row in above if row.separator == separator}
-        return list(rows.values())
+    def title(self) -> str:
+        """The text above the header."""
+        above = (row for row in self.grid.head if row.line < self.header.line)
+        return "\n".join(" ".join(row.cells) for row in above if row.separator == ",")
 
     @property
     def ignored(self) -> list[str]:
@@ -67,7 +63,11 @@ class Table:
         for lines, columns, problems in self.grid.blocks(self.header):
             columns = columns or [pa.array([], pa.large_string())] * len(self.names)
             cells = Cells(self, pd.Index(lines), columns, problems)
-            yield cells.where(~(cells.all_equal([""] * len(columns)) | cells.all_equal(self.names)))
+            cells = cells.where(
+                ~(cells.all_equal([""] * len(columns)) | cells.all_equal(self.names))
+            )
+            if len(cells.lines) or problems:
+                yield cells
 
     @cached_property
     def decimal_marks(self) -> set[str]:
@@ -145,6 +145,15 @@ class Cells:
         if wrong.any():
             self.reject(text[wrong[codes]], "is not a number")
         return pd.Series(values[codes], text.index)
+
+    def stacked(self, positions: Sequence[int]) -> "tuple[pd.Series[str], pd.Series[float]]":
+        """The header and the value of every cell of many columns, one column below another."""
+        lines = pd.Index(np.tile(self.lines, len(positions)))
+        chunks = (pa.chunked_array(self.columns[index]).chunks for index in positions)
+        column = pa.chunked_array([part for parts in chunks for part in parts], pa.large_string())
+        text = pd.Series(pd.array(pc.utf8_trim_whitespace(column), dtype="str"), lines)
+        headers = pd.array([self.table.names[index] for index in positions], dtype="str")
+        return pd.Series(headers.repeat(len(self.lines)), lines), self.numbers_in(text)
 
     def measures(self, columns: Mapping[str, Meaning], **how: Any) -> pd.DataFrame:
         """Those of these columns that the table has, under our names and in our units."""

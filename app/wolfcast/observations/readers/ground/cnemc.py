@@ -1,0 +1,42 @@
+"""China's national network: a day of hours, with a column for each station."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from wolfcast.observations.readers.batch import Batch
+from wolfcast.observations.readers.file import File
+from wolfcast.observations.readers.tables.long import Long
+from wolfcast.observations.readers.tables.names import Meaning, key
+from wolfcast.observations.readers.tables.rows import batches
+from wolfcast.observations.readers.tables.stamps import HOUR, Stamps, on_clock
+from wolfcast.observations.readers.tables.table import Table
+
+# By exact name: PM2.5_24h is a running mean, and AQI an index.
+_TYPES = {"PM2.5": Meaning("pm25"), "PM10": Meaning("pm10")}
+_KEYS = ("date", "hour", "type")
+
+
+def read(file: File) -> Iterator[Batch] | None:
+    """Hours are stamped at their end, so hour 0 is the last of the day before."""
+    table = file.table(*_KEYS)
+    wide = table and tuple(map(key, table.names[:3])) == _KEYS and not table.has("value", "station")
+    return _hours(table) if table and wide else None
+
+
+def _hours(table: Table) -> Iterator[Batch]:
+    stamps = Stamps(
+        table, lambda cells: (cells.text("date") + " " + cells.text("hour")).rename("date")
+    )
+    stations = [index for index, name in enumerate(table.names) if index >= len(_KEYS) and name]
+    table.used.update(stations)
+    for chunk in table.chunks():
+        long = Long(chunk, chunk.text("type").str.upper(), _TYPES.get)
+        cells = long.cells
+        clock = on_clock(cells, stamps.read(cells), table.options.zone)
+        station, values = cells.stacked(stations)
+        rows = pd.DataFrame({"station": station, "span": HOUR, "quality": "preliminary"})
+        for name, known in long.meanings.items():
+            rows[known.name] = values.where((long.parameter == name)[values.index].to_numpy())
+        rows = rows[values.notna().to_numpy()].join(clock.assign(start=clock["start"] - HOUR))
+        yield from batches(cells, rows, ignored=long.ignored)
