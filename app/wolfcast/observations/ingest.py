@@ -58,7 +58,7 @@ def ingest(
             described |= dict.fromkeys(batch.sites)
             if len(rows := screen(batch, report)):
                 spool.add(batch, rows, source or batch.format or reading.format)
-        spool.digest.update(repr((issued_at, list(spool.feeds))).encode())
+        spool.digest.update(repr((issued_at, list(spool.feeds), list(described))).encode())
         try:
             with database.change() as connection:
                 _store(connection, spool, list(described), report, filename)

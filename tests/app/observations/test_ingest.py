@@ -48,6 +48,13 @@ def test_a_repeat_leaves_no_trace_even_with_a_doubled_date(database):
     assert (again.id, stored_imports(database), days(database)) == (first.id, 1, {DAY: 2})
 
 
+def test_an_empty_file_is_no_repeat_of_a_list_of_sites(database):
+    listed = batch([])
+    listed.sites.append(Site("A"))
+    assert put(database, listed).new_stations == ["A"]
+    assert put(database, batch([])).id is None
+
+
 def test_impossible_values_are_rejected_by_line_and_extremes_are_kept(database):
     rows = batch(DAY, 5, pm25=[1900, -2, -999, np.inf, 5], humidity=[50, 50, np.nan, np.nan, 140])
     rows.problems.append(Problem(7, "date", "No such date."))
