@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wolfcast.cli.options import Json, Url, connect
+from wolfcast.cli.options import Json, Url, connect, list_by_default
 from wolfcast.cli.output import print_json, print_table, say
 from wolfcast.cli.results import print_job
 from wolfcast.errors import NotFoundError
@@ -21,16 +21,14 @@ JobId = Annotated[str, typer.Argument(metavar="ID")]
 _INTERRUPTED = 130
 
 
-@commands.callback(invoke_without_command=True)
+@commands.command("list")
 def list_jobs(
-    context: typer.Context,
     state: Annotated[str | None, typer.Option(help="Only those in this state.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many, newest first.")] = 20,
     json: Json = False,
     url: Url = None,
 ) -> None:
-    if context.invoked_subcommand:
-        return
+    """List jobs. This is the default."""
     with connect(url) as client:
         jobs = list(islice(client.jobs(state=state, limit=min(limit, 1000)), limit))
     if json:
@@ -54,6 +52,9 @@ def list_jobs(
             for job in jobs
         ],
     )
+
+
+list_by_default(commands, list_jobs)
 
 
 @commands.command()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wolfcast.cli.options import Json, Pollutant, Url, connect
+from wolfcast.cli.options import Json, Pollutant, Url, connect, list_by_default
 from wolfcast.cli.output import print_json, print_table, say
 from wolfcast.cli.results import print_card, print_version
 
@@ -15,10 +15,9 @@ if TYPE_CHECKING:
 commands = typer.Typer(help="List versions, read a report card, promote or roll back.")
 
 
-@commands.callback(invoke_without_command=True)
-def list_models(context: typer.Context, json: Json = False, url: Url = None) -> None:
-    if context.invoked_subcommand:
-        return
+@commands.command("list")
+def list_models(json: Json = False, url: Url = None) -> None:
+    """List versions. This is the default."""
     with connect(url) as client:
         versions = client.models()
     if json:
@@ -27,6 +26,9 @@ def list_models(context: typer.Context, json: Json = False, url: Url = None) -> 
         _print_versions(versions)
     else:
         say("No models. `wolfcast optimize pm25` trains one.")
+
+
+list_by_default(commands, list_models)
 
 
 @commands.command()

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from json import loads
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -24,6 +24,17 @@ def connect(url: str | None) -> "Client":
     return Client(url)
 
 
+def list_by_default(commands: typer.Typer, list_all: Callable[..., None]) -> None:
+    """Make a group list when no command follows, and hand its own options on when one does."""
+
+    @commands.callback(invoke_without_command=True)
+    def group(context: typer.Context, json: Json = False, url: Url = None) -> None:
+        if context.invoked_subcommand:
+            context.default_map = {context.invoked_subcommand: {"json": json, "url": url}}
+        else:
+            list_all(json=json, url=url)
+
+
 def pollutant(text: str) -> str:
     """PM2.5 as it is often typed."""
     return text.lower().replace(".", "")
@@ -43,6 +54,6 @@ def pairs(texts: Iterable[str] | None) -> dict[str, str] | None:
 def json_or_text(text: str) -> Any:
     """3, true and [10, 25] as JSON reads them, and any other word as it stands."""
     try:
-        return json.loads(text)
+        return loads(text)
     except ValueError:
         return text

@@ -27,3 +27,8 @@ def test_empty_lists_say_what_to_do(wolfcast):
     assert "wolfcast optimize" in wolfcast("models")
     assert "wolfcast optimize" in wolfcast("jobs")
     assert wolfcast("jobs", "--json") == []
+
+
+def test_an_address_before_the_subcommand_is_not_dropped(wolfcast):
+    address = f"127.0.0.1:{free_port()}"
+    assert address in wolfcast("models", "--url", address, "remove", "pm25", 1, code=1)

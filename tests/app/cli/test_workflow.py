@@ -84,7 +84,7 @@ def test_waiting_for_a_cancelled_job_fails(wolfcast, url):
         with pytest.raises(JobError, match="cancelled"):
             client.wait(job)
     assert wolfcast("jobs", "wait", job, "--json", code=1)["state"] == "cancelled"
-    assert job in wolfcast("jobs", "--state", "cancelled")
+    assert job in wolfcast("jobs", "list", "--state", "cancelled")
 
 
 def test_a_request_that_cannot_work_fails_at_once(wolfcast):
