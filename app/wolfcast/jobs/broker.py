@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
+from urllib.parse import quote
 
 import structlog
 
@@ -14,7 +15,7 @@ from wolfcast.jobs.kinds import LANES, Lane
 from wolfcast.settings import Settings
 
 TASK = "wolfcast.run_part"
-_EMBEDDED_POLL_SECONDS = 0.1
+_EMBEDDED = "embedded"
 _log = structlog.get_logger()
 
 
@@ -27,11 +28,14 @@ def celery_app(settings: Settings) -> Any:
     if settings.broker_url:
         return _celery_app(settings.broker_url.get_secret_value())
     settings.data_dir.mkdir(parents=True, exist_ok=True)
-    return _celery_app(f"sqla+sqlite:///{settings.data_dir.resolve() / 'broker.sqlite'}")
+    path = quote(str(settings.data_dir.resolve() / "broker.sqlite"))
+    return _celery_app(f"{_EMBEDDED}+sqlite:///{path}")
 
 
 def wake(settings: Settings, lane: Lane, count: int = 1) -> None:
     """Tell workers of new parts. A failure is no error: the sweep makes up for lost messages."""
+    if count < 1:
+        return
     try:
         with _connect(settings) as connection:
             for _ in range(count):
@@ -84,7 +88,9 @@ def _connect(settings: Settings) -> Iterator[Any]:
 @cache
 def _celery_app(url: str) -> Any:
     from celery import Celery
+    from kombu.transport import TRANSPORT_ALIASES
 
+    TRANSPORT_ALIASES[_EMBEDDED] = "wolfcast.jobs.embedded:Transport"
     app = Celery("wolfcast", broker=url, set_as_current=False)
     app.conf.update(
         # A late acknowledgement would hand a long part to a second worker; leases do that job.
@@ -96,12 +102,7 @@ def _celery_app(url: str) -> Any:
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
     )
-    if url.startswith("sqla+"):
-        from kombu.transport.sqlalchemy import Transport
-
-        # As a transport option this would be passed on to `create_engine`, which refuses it.
-        Transport.polling_interval = _EMBEDDED_POLL_SECONDS
-    else:
+    if not url.startswith(_EMBEDDED):
         app.conf.broker_transport_options = {
             "socket_connect_timeout": 2,
             "socket_timeout": 3,

@@ -22,6 +22,25 @@ def get(connection: sa.Connection, job_id: str, *, lock: bool = False) -> Job:
     return Job.model_validate(row._mapping)
 
 
+def newest(
+    connection: sa.Connection,
+    state: State | None = None,
+    kind: str | None = None,
+    before: str | None = None,
+    limit: int | None = None,
+) -> list[Job]:
+    """Jobs without their curves, from the latest back, or from the one before a given job."""
+    wanted = {name: value for name, value in {"state": state, "kind": kind}.items() if value}
+    query = jobs.select().filter_by(**wanted).order_by(jobs.c.number.desc()).limit(limit)
+    if before is not None:
+        number = sa.select(jobs.c.number).filter_by(id=before).correlate(None).scalar_subquery()
+        query = query.where(jobs.c.number < number)
+    return [
+        Job.model_validate({**row._mapping, "progress": row.progress | {"curves": {}}})
+        for row in connection.execute(query)
+    ]
+
+
 def read_files(
     connection: sa.Connection, job_id: str, role: Role, name: str | None = None
 ) -> dict[str, bytes]:

@@ -6,15 +6,13 @@ Any step can be broken off and run again on another machine, so it must be safe 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sqlalchemy as sa
 
 from wolfcast.settings import Settings
 from wolfcast.store.database import Database
-
-if TYPE_CHECKING:
-    from wolfcast_worker.fitting.watcher import Watcher
+from wolfcast_worker.fitting.watcher import Watcher
 
 Json = Mapping[str, Any]
 
@@ -27,7 +25,7 @@ class Work:
     request: Json
     # What prepare stored; empty during prepare itself.
     snapshot: bytes
-    watcher: "Watcher"
+    watcher: Watcher
     database: Database
     settings: Settings
 
@@ -60,7 +58,7 @@ class Kind:
     prepare: Callable[[Work], Plan]
     # (work, part's name) -> its output
     run: Callable[[Work, str], bytes]
-    # (work, outputs by part, reasons by failed part), both in the plan's order of cost
+    # (work, outputs by part, reasons by failed part), costliest part first
     assemble: Callable[[Work, Mapping[str, bytes], Mapping[str, str]], Outcome]
     # Whether the job goes on when a part has failed for good.
     survives_failed_parts: bool = False

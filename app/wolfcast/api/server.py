@@ -1,0 +1,46 @@
+"""Serve the API, with a worker of its own where no broker is named."""
+
+import socket
+import threading
+
+import anyio.to_thread
+import uvicorn
+
+from wolfcast.api.application import create_app
+from wolfcast.jobs.supervisor import supervise
+from wolfcast.settings import Settings
+
+_GRACE_SECONDS = 5
+
+
+def run(settings: Settings, host: str, port: int) -> None:
+    """Serve until a signal comes."""
+    config = uvicorn.Config(
+        create_app(settings),
+        host,
+        port,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    server = uvicorn.Server(config) if settings.broker_url else _WithWorker(config, settings)
+    server.run()
+
+
+class _WithWorker(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, settings: Settings) -> None:
+        super().__init__(config)
+        self._stop = threading.Event()
+        self._supervisor = threading.Thread(
+            target=supervise, args=[settings, self._stop], daemon=True
+        )
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        # Only once the port is ours: the worker then neither delays the API nor starts in vain.
+        await super().startup(sockets)
+        self._supervisor.start()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._stop.set()
+        await super().shutdown(sockets)
+        await anyio.to_thread.run_sync(self._supervisor.join)
