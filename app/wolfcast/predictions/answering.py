@@ -155,7 +155,7 @@ def _mark_changed_sources(
     for name, foreign in changed.items():
         # PM is read from the whole network, and a point reads everything from it.
         if name in POLLUTANTS or isinstance(targets, Places):
-            read = foreign.any(axis=0)[day] & (
+            read = foreign[:, day].any(axis=0) & (
                 reads_pm[cells["question"]] | (name not in POLLUTANTS)
             )
         else:

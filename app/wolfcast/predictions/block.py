@@ -51,7 +51,8 @@ class Block:
     @property
     def unanswered(self) -> Mask:
         """The cells that have no value."""
-        return np.isnan(self.cells["value"])
+        empty: Mask = np.isnan(self.cells["value"])
+        return empty
 
     def add(
         self,

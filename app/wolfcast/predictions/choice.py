@@ -43,9 +43,9 @@ class Evidence:
         self._network_hours: Indices = hours.max(axis=0)
         # A monitor that is down still has its weather, and its neighbours' PM to go with it.
         self._own_hours = np.where(hours > 0, hours, ambient * self._network_hours)
-        self._latest_ambient = _latest(ambient.any(axis=0))
-        self._latest_pm = _latest(self._network_hours > 0)
-        self._latest_whole_day = _latest((ambient | pm).any(axis=0))
+        self._latest_ambient = _latest(ambient)
+        self._latest_pm = _latest(hours > 0)
+        self._latest_whole_day = _latest(ambient | pm)
         self._latest = np.maximum(self._latest_ambient, self._latest_pm)
 
     def candidates(self, model: Model, options: Options) -> Iterator[tuple[Question, Mask]]:
@@ -111,8 +111,9 @@ def _hours_of_pm(panel: Panel, has_daily_value: Mask) -> Indices:
 
 
 def _latest(present: Mask) -> Indices:
-    """For each day, the latest day up to it with data; far in the past if there is none."""
-    return np.maximum.accumulate(np.where(present, np.arange(len(present)), -2 * LOOK_BACK))
+    """For each day, the latest day up to it with data at any station; long ago if none."""
+    days = np.where(present.any(axis=0), np.arange(present.shape[1]), -2 * LOOK_BACK)
+    return np.maximum.accumulate(days)
 
 
 def _within(latest: Indices, days: Indices, span: int) -> Mask:

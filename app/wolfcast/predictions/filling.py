@@ -15,7 +15,7 @@ from wolfcast.predictions.choice import Options
 from wolfcast.predictions.predictor import Predictor
 from wolfcast.predictions.queries import FilledQuery, check_range
 from wolfcast.predictions.schemas import FilledItem
-from wolfcast.predictions.series import Position, is_shown, resume, walk
+from wolfcast.predictions.series import Position, resume, walk
 from wolfcast.stations.catalog import Station
 from wolfcast.variables import Pollutant
 
@@ -88,7 +88,7 @@ def filled_rows(
                 rows.tolist(), columns.tolist(), values, strict=True
             ):
                 name, day = stations[row].station, days[column]
-                if is_shown((pollutant, day, name), after):
+                if after and after.covers(pollutant, day, name):
                     continue
                 if math.isnan(measured):
                     chunk.append(

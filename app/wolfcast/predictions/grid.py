@@ -45,11 +45,9 @@ def predict_surface(view: View, query: GridQuery, yardstick: Yardstick) -> Surfa
     box, (start, end), options = _box(query.bbox), _days(query), query.options()
     predictor = view.predictors(query.pollutant, query.version)[0]
     predictor.check(options)
-    longitude, latitude = np.meshgrid(
-        box.west + (np.arange(query.width) + 0.5) * (box.east - box.west) / query.width,
-        box.north - (np.arange(query.height) + 0.5) * (box.north - box.south) / query.height,
-    )
-    latitude, longitude = latitude.ravel(), longitude.ravel()
+    row, column = np.indices((query.height, query.width)).reshape(2, -1) + 0.5
+    latitude = box.north - row * (box.north - box.south) / query.height
+    longitude = box.west + column * (box.east - box.west) / query.width
     reached = predictor.within_reach(points_at(latitude, longitude), "The grid's nearest cell")
     names = ("value", "days", "low", "high", "probability") if start == end else ("value", "days")
     layers = {name: np.full(len(latitude), np.nan) for name in names}

@@ -60,7 +60,7 @@ class Predictor:
     def within_reach(self, points: Places, what: str) -> Indices:
         """The positions of the points that are within reach, of which there must be one."""
         km = kilometres_away(self.model, points)
-        if np.isnan(km).all() or np.isnan(self.places.latitude).all():
+        if np.isnan(km).all():
             raise InvalidError(
                 "no_coordinates",
                 f"The stations of {self.model.pollutant} version {self.number} have no "
@@ -127,8 +127,11 @@ def load_predictor(connection: sa.Connection, number: int, model: Model) -> Pred
     far = kilometres_away(model, places) > model.reach_km
     far &= ~np.isin(places.names, model.stations.names)
     stations = [station for station, is_far in zip(monitors, far, strict=True) if not is_far]
-    held = stored_days(connection, stations, find_links(connection, stations), [DAYS, HOURS])
-    first, last = (day_of(held[0]), day_of(held[-1])) if held else (model.first_day,) * 2
+    links = find_links(connection, stations)
+    days, hours = (stored_days(connection, stations, links, grid) for grid in (DAYS, HOURS))
+    first = last = model.first_day
+    if days:
+        first, last = day_of(days[0]), day_of(max([days[-1], *hours[-1:]]))
     covered = list(coverage(connection, [station.station for station in stations]).values())
     last_pm = [own[name].last for own in covered for name in own.keys() & POLLUTANTS]
     lasts = [max((span.last.toordinal() for span in own.values()), default=0) for own in covered]

@@ -3,7 +3,7 @@
 A row stands for all of its place's AOD and weather on its day, and for any PM that it gives.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +11,8 @@ import numpy as np
 
 from wolfcast.errors import InvalidError, TooLargeError
 from wolfcast.inference.panel import Doubles, Floats, Indices, Panel, Places
+from wolfcast.inference.windows import either
+from wolfcast.observations import atmosphere
 from wolfcast.predictions.cache import View
 from wolfcast.predictions.place import Point
 from wolfcast.stations.catalog import Station
@@ -33,7 +35,7 @@ class Rows(NamedTuple):
     # How many earlier rows have the same place and day.
     repeat: Indices
     # Every variable, NaN where a row lacks it.
-    values: dict[str, Doubles]
+    values: dict[str, Floats]
 
 
 def rows_of(view: View, table: "pd.DataFrame") -> Rows:
@@ -58,10 +60,24 @@ def rows_of(view: View, table: "pd.DataFrame") -> Rows:
             "too_many_points",
             f"Rows may name {MAX_POINTS:,} points at most. For a map, use GET /predict/grid.",
         )
-    repeat = table.groupby([np.array(place), np.array(day)]).cumcount().to_numpy()
-    every = table.reindex(columns=list(VARIABLES))
-    values = {name: every[name].to_numpy(float) for name in VARIABLES}
+    repeat = table.groupby([np.array(place), np.array(day)]).cumcount().to_numpy(np.int64)
+    heights = [where.elevation_m if isinstance(where, Station) else None for where in positions]
+    values = _values(table, np.array(heights, np.float64)[place])
     return Rows(list(positions), np.array(place), np.array(day), repeat, values)
+
+
+def _values(table: "pd.DataFrame", stored_heights: Doubles) -> dict[str, Floats]:
+    """The rows' variables, with those that an import would work out from them."""
+    every = table.reindex(columns=[*VARIABLES, atmosphere.SEA_LEVEL_PRESSURE])
+    values = {name: every[name].to_numpy(np.float32) for name in every.columns}
+    air, sea_level = values["temperature"], values.pop(atmosphere.SEA_LEVEL_PRESSURE)
+    heights = np.where(np.isnan(stored_heights), table["elevation_m"], stored_heights)
+    implied = {
+        "humidity": atmosphere.humidity(air, values["dew_point"]),
+        "dew_point": atmosphere.dew_point(air, values["humidity"]),
+        "pressure": atmosphere.pressure_at(np.nan_to_num(heights), sea_level, 0, air),
+    }
+    return values | {name: either(values[name], implied[name]) for name in implied}
 
 
 def _place(
@@ -80,9 +96,11 @@ def _place(
 def with_points(panel: Panel, points: Sequence[Point]) -> Panel:
     """The panel with points after its stations, as stations that have measured nothing."""
 
-    def padded(values: Floats) -> Floats:
-        added = np.full((len(points), *values.shape[1:]), np.nan, np.float32)
-        return np.concatenate([values, added])
+    def padded(layer: Mapping[str, Floats]) -> dict[str, Floats]:
+        return {
+            name: np.r_[values, np.full((len(points), *values.shape[1:]), np.nan, np.float32)]
+            for name, values in layer.items()
+        }
 
     stations = panel.stations
     return Panel(
@@ -94,10 +112,9 @@ def with_points(panel: Panel, points: Sequence[Point]) -> Panel:
         ),
         panel.start,
         panel.days,
-        *(
-            {name: padded(values) for name, values in layer.items()}
-            for layer in (panel.daily, panel.hourly, panel.forecasts)
-        ),
+        padded(panel.daily),
+        padded(panel.hourly),
+        padded(panel.forecasts),
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from wolfcast.errors import InvalidError
 from wolfcast.inference.panel import Indices, Mask
+from wolfcast.predictions.answering import Targets
 from wolfcast.predictions.block import Block
 from wolfcast.predictions.cache import View, block_days
 from wolfcast.predictions.choice import Options
@@ -18,11 +19,20 @@ from wolfcast.predictions.replies import Json, Yardstick, csv_rows, prediction
 from wolfcast.stations.catalog import Station
 from wolfcast.variables import POLLUTANTS, Pollutant
 
-# Where a page ended: pollutant, date and station.
-Position = tuple[Pollutant, date, str | None]
-
 # One station is answered alone, this many days at a time, where a shared block is much shorter.
 _DAYS_ALONE = 732
+
+
+class Position(NamedTuple):
+    """An item's place in the order. A point's station is empty."""
+
+    pollutant: Pollutant
+    day: date
+    station: str
+
+    def covers(self, pollutant: Pollutant, day: date, station: str | None) -> bool:
+        """Whether an item is of the same day as this one, and comes no later."""
+        return (pollutant, day) == self[:2] and (station or "") <= self.station
 
 
 class Run(NamedTuple):
@@ -47,7 +57,7 @@ def walk(
     predictor.check(options)
     names: Sequence[str | None] = predictor.places.names
     asked: Mask = np.ones(len(names), bool)
-    alone = None
+    alone: Targets | None = None
     if isinstance(place, Point):
         alone = place.reached_by(predictor)
     elif place is not None:
@@ -91,21 +101,14 @@ def runs(view: View, query: SeriesQuery, after: Position | None = None) -> Itera
 
 def resume(pollutant: Pollutant, start: date, after: Position | None) -> date:
     """The first day that a page may still have to show for a pollutant."""
-    if after is None or POLLUTANTS.index(pollutant) > POLLUTANTS.index(after[0]):
+    if after is None or POLLUTANTS.index(pollutant) > POLLUTANTS.index(after.pollutant):
         return start
-    return max(start, after[1]) if pollutant == after[0] else date.max
-
-
-def is_shown(position: Position, after: Position | None) -> bool:
-    """Whether an item of the day on which a page resumes was on an earlier page."""
-    return (
-        after is not None and position[:2] == after[:2] and (position[2] or "") <= (after[2] or "")
-    )
+    return max(start, after.day) if pollutant == after.pollutant else date.max
 
 
 def position_of(item: Json) -> Position:
-    """An item's place in the order."""
-    return item["pollutant"], item["date"], item["station"]
+    """The key of a page's last item."""
+    return Position(item["pollutant"], item["date"], item["station"] or "")
 
 
 def items(
@@ -115,7 +118,7 @@ def items(
     for predictor, block, names, rows, columns in runs(view, query, after):
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
             day = block.start + timedelta(column)
-            if is_shown((predictor.model.pollutant, day, names[row]), after):
+            if after and after.covers(predictor.model.pollutant, day, names[row]):
                 continue
             answered = prediction(predictor, block, row, column, yardstick)
             assert answered is not None

@@ -1,0 +1,76 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import pytest
+import sqlalchemy as sa
+from fastapi.testclient import TestClient
+
+from tests.support.asking import ask
+from tests.support.servers import wait_for
+from tests.support.trained import network, upload
+from wolfcast.api.application import create_app
+from wolfcast.predictions.memo import Memo, NotCachedError
+
+DAY = "2024-12-10"
+
+
+@pytest.mark.both_stores
+def test_an_import_shows_in_the_next_answer_and_soon_in_another_process(served, settings):
+    with TestClient(create_app(settings), base_url="http://localhost") as other:
+        before = ask(served, DAY)
+        assert ask(other, DAY) == before
+        upload(served, observations=network()[1].query(f"date == '{DAY}'").assign(pm25=500))
+        after = ask(served, DAY)
+        assert after["observed"] == 500
+        assert after["value"] > before["value"]
+        wait_for(lambda: ask(other, DAY) == after)
+        other.app.state.database.engine.dispose()
+
+
+def test_once_cached_only_the_revision_is_ever_queried(served):
+    ask(served, DAY)
+    statements = []
+    engine = served.app.state.database.engine
+    sa.event.listen(engine, "before_cursor_execute", lambda *event: statements.append(event[2]))
+    ask(served, "2024-06-01", "SIM03", threshold=20)
+    assert all("FROM revision" in statement for statement in statements)
+
+
+def test_a_view_ends_at_the_next_midnight_of_any_station(served):
+    cache = served.app.state.predictions
+    view = cache.view()
+    assert 0 < view.expires - time.time() <= 16 * 3600
+    assert view.expires % 86400 in (0, 16 * 3600)
+    view.expires = time.time()
+    assert cache.view() is not view
+
+
+def test_an_entry_is_computed_once_for_all_who_ask():
+    memo, started, finish, calls = Memo(2), Event(), Event(), []
+
+    def make():
+        calls.append(1)
+        started.set()
+        finish.wait()
+        return "value"
+
+    with ThreadPoolExecutor(4) as pool:
+        askers = [pool.submit(memo.get, "key", make) for _ in range(4)]
+        started.wait()
+        with pytest.raises(NotCachedError):
+            memo.get("key", make, wait=False)
+        finish.set()
+    assert [asker.result() for asker in askers] == ["value"] * 4
+    assert len(calls) == 1
+
+
+def test_the_least_recently_used_entry_and_any_failure_are_dropped():
+    memo = Memo(2)
+    for key in "abac":
+        memo.get(key, key.upper)
+    assert memo.get("a", str, wait=False) == "A"
+    assert memo.get("b", lambda: "anew") == "anew"
+    with pytest.raises(ZeroDivisionError):
+        memo.get("d", lambda: 1 / 0)
+    assert memo.get("d", lambda: "mended") == "mended"
