@@ -11,7 +11,7 @@ from wolfcast.api.gate import Gate
 from wolfcast.api.handlers import add_handlers
 from wolfcast.api.metrics import Metrics
 from wolfcast.api.reference import DESCRIPTION, complete_reference
-from wolfcast.jobs import optimize
+from wolfcast.jobs import compare, optimize
 from wolfcast.jobs import routes as jobs
 from wolfcast.models import routes as models
 from wolfcast.observations import correction_routes as corrections
@@ -50,6 +50,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.include_router(observations.router)
     app.include_router(corrections.router)
     app.include_router(optimize.router)
+    app.include_router(compare.router)
     app.include_router(jobs.router)
     app.include_router(models.router)
     app.include_router(operation.router)

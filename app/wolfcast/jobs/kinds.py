@@ -9,4 +9,5 @@ LANES: tuple[Lane, ...] = ("heavy", "light")
 # The work of each is the `KIND` of the module of that name in `wolfcast_worker.jobs.kinds`.
 KINDS: dict[str, Lane] = {
     "optimize": "heavy",
+    "compare": "heavy",
 }
