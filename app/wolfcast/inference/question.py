@@ -7,7 +7,7 @@ Kind = Literal["satellite", "estimate", "forecast", "fill"]
 Weather = Literal["none", "stored", "observed"]
 
 # No feature reads further back than this from the day it describes, nor a fill further ahead.
-LOOK_BACK = 270
+LOOK_BACK = 150
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wolfcast.inference.features import Columns
-from wolfcast.inference.features.series import root
 from wolfcast.inference.panel import Doubles, Floats
+from wolfcast.inference.scaling import signed_root
 
 LEVEL = 0.9
 # The chances at which a spread keeps its quantiles.
@@ -37,12 +37,12 @@ class Spread:
     def interval(self, value: Floats, scale: Doubles) -> tuple[Doubles, Doubles]:
         """The central interval at LEVEL, widened if need be to hold the value itself."""
         below, above = np.interp([(1 - LEVEL) / 2, (1 + LEVEL) / 2], CHANCES, self.quantiles)
-        low = np.maximum(root(value) + below * scale, 0) ** 2
-        high = np.maximum(root(value) + above * scale, 0) ** 2
+        low = np.maximum(signed_root(value) + below * scale, 0) ** 2
+        high = np.maximum(signed_root(value) + above * scale, 0) ** 2
         return np.minimum(low, value), np.maximum(high, value)
 
     def exceedance(self, value: Floats, scale: Doubles, threshold: float) -> Doubles:
         """The chance of a measurement above the threshold; never quite 0 or 1."""
-        needed = (np.sqrt(max(threshold, 0)) - root(value)) / scale
+        needed = (np.sqrt(max(threshold, 0)) - signed_root(value)) / scale
         chance: Doubles = 1 - np.interp(needed, self.quantiles, CHANCES)
         return chance

@@ -1,9 +1,9 @@
 """Which inputs matter: how much worse the held-out error gets when a group is shuffled."""
 
 import numpy as np
-from wolfcast.inference.regressor import Regressor
 
 from wolfcast.inference.panel import Indices
+from wolfcast.inference.regressor import Regressor
 from wolfcast.inference.scores import rmse
 from wolfcast_worker.fitting.rows import Rows
 

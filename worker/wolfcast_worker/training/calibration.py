@@ -3,8 +3,8 @@
 import numpy as np
 
 from wolfcast.inference.features import Columns
-from wolfcast.inference.features.series import root
 from wolfcast.inference.panel import Floats, Indices
+from wolfcast.inference.scaling import signed_root
 from wolfcast.inference.spread import CHANCES, SIZE, Spread
 
 # Features that speak of doubt, by the end of their names.
@@ -17,7 +17,7 @@ _STEPS = 12
 
 def calibrate(columns: Columns, value: Floats, observed: Floats, day: Indices) -> Spread:
     """Regress the size of the error on the signs, with a log link, then take its quantiles."""
-    error = (root(observed) - root(value)).astype(np.float64)
+    error = (signed_root(observed) - signed_root(value)).astype(np.float64)
     days = len(np.unique(day))
     # A part of the year says nothing of the seasons outside it.
     seasonal = np.ptp(day) >= 330

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wolfcast.inference.features import Columns
-from wolfcast.inference.features.series import root
 from wolfcast.inference.inputs import WITH_WEATHER, Inputs, Outage, build
 from wolfcast.inference.panel import MAX_LEAD, Floats, Indices, Panel
 from wolfcast.inference.question import Question, Weather
+from wolfcast.inference.scaling import signed_root
 from wolfcast.inference.scene import Scene
 from wolfcast.variables import VARIABLES, Pollutant
 from wolfcast_worker.fitting.rows import Rows
@@ -63,7 +63,7 @@ def _days_with(series: Floats) -> int:
 
 def levels(scene: Scene, days: int) -> dict[str, float]:
     """Each station's root PM above the network's, lately counting more, in the first `days`."""
-    own = root(scene.daily(scene.pollutant)[:, :days])
+    own = signed_root(scene.daily(scene.pollutant)[:, :days])
     present = ~np.isnan(own)
     network = np.nansum(own, axis=0) / np.maximum(present.sum(axis=0), 1)
     weights = present * _recency(np.arange(days), days)

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from wolfcast.inference.regressor import Regressor
 
 from wolfcast.inference.features.setting import LEVEL, position
 from wolfcast.inference.head import Head, load_heads, predict, store_heads
 from wolfcast.inference.panel import Floats, Indices
+from wolfcast.inference.regressor import Regressor
 from wolfcast.inference.scene import Scene
 from wolfcast.inference.scores import rmse
 from wolfcast.inference.snapshot import pack_arrays, unpack_arrays
@@ -17,7 +17,7 @@ from wolfcast.recipes import Recipe, resolve
 from wolfcast_worker.evaluation.importance import importance
 from wolfcast_worker.fitting.fit import fit
 from wolfcast_worker.fitting.rows import Rows
-from wolfcast_worker.fitting.watcher import Watcher, within
+from wolfcast_worker.fitting.watcher import Unwatched, Watcher
 from wolfcast_worker.training.blocks import Blocks
 from wolfcast_worker.training.calibration import calibrate
 from wolfcast_worker.training.examples import Examples, examples, levels
@@ -46,6 +46,32 @@ class Fitted:
         return cls(load_heads(described["forms"], tensors), described["search"])
 
 
+@dataclass(frozen=True)
+class _Stage:
+    """A watcher that takes a fit's progress for one stretch of the part's."""
+
+    whole: Watcher
+    start: float
+    end: float
+
+    def report(self, fraction: float, stage: str, best_error: float | None) -> None:
+        self.whole.report(self.start + fraction * (self.end - self.start), stage, best_error)
+
+    def check(self) -> None:
+        self.whole.check()
+
+    def save(self, state: bytes) -> None:
+        self.whole.save(state)
+
+    @property
+    def threads(self) -> int:
+        return self.whole.threads
+
+    @property
+    def restored(self) -> bytes | None:
+        return self.whole.restored
+
+
 def fit_head(
     scene: Scene, blocks: Blocks, name: str, recipe: Recipe, seed: int, watcher: Watcher
 ) -> Fitted:
@@ -57,7 +83,7 @@ def fit_head(
     if days[0] < _LEAST_TRAINING_DAYS or days[1] < _LEAST_VALIDATION_DAYS:
         return Fitted({}, {})
 
-    found = fit(seen.rows, train, validation, recipe, seed, within(watcher, 0, 0.65))
+    found = fit(seen.rows, train, validation, recipe, seed, _Stage(watcher, 0, 0.65))
     scored: Regressor | None = found.regressor
     served: Regressor | None = None
     observed = seen.rows.y[validation]
@@ -69,8 +95,9 @@ def fit_head(
     else:
         whole = replace(scene, levels=levels(scene, scene.panel.days))
         rows = _with_levels(seen, whole)
-        served = found.refit(rows, np.arange(len(seen.day)), within(watcher, 0.65, 0.95))
-    rival = fit(seen.rows, train, validation, resolve("lightgbm", "default"), seed).regressor
+        served = found.refit(rows, np.arange(len(seen.day)), _Stage(watcher, 0.65, 0.95))
+    trees = resolve("lightgbm", "default")
+    rival = fit(seen.rows, train, validation, trees, seed, Unwatched(watcher.threads)).regressor
     watcher.check()
 
     early = _spread(scored, seen, validation)

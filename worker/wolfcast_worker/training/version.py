@@ -47,7 +47,7 @@ def _setting(panel: Panel, order: Order) -> tuple[Scene, Blocks]:
 def plan(panel: Panel, order: Order) -> dict[str, float]:
     """The heads that these data can teach, with their relative costs."""
     scene, blocks = _setting(panel, order)
-    satellite = [satellite_head(order.recipe.preset, order.recipe.network)]
+    satellite = [satellite_head(order.recipe.preset, order.recipe.algorithm.rpartition("-")[2])]
     if not set(scene.inputs) - set(POLLUTANTS):
         satellite = []
     if order.recipe.preset == "paper":

@@ -9,26 +9,31 @@ never saw, and are as out of sample in training as in use.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from wolfcast.inference.features.series import measured
 from wolfcast.inference.geography import Neighbours, inverse_square, weighted_mean
-from wolfcast.inference.panel import Floats, Indices
+from wolfcast.inference.panel import Doubles, Floats, Indices, Mask
 from wolfcast.inference.scene import Cells, Scene, derived, read
-from wolfcast.inference.windows import trailing_mean, trailing_sum
+from wolfcast.inference.windows import trailing_mean
 
 _PARTNERS = 16
-# Moments are summed in bins of days fixed to the calendar, which spares most of the work.
-_BIN_DAYS = 8
-_LONG_BINS, _SHORT_BINS = 32, 8
-_PRIOR_DAYS = 4.0
-_RIDGE = 0.05
-_CHUNK = 20_000
+_MEMORY_DAYS = 128
+# The moments are renewed on days fixed to the calendar, which spares most of the work.
+_RENEWAL_DAYS = 8
+_HALF_WEIGHT_DAYS = 6
+_LEAST_DAYS = 3
+_PRIOR_DAYS = 7.0
+_RIDGE = 0.03
+_PRIOR_KM = 2.0
+_CHUNK = 256
 
 
 class Kriged(NamedTuple):
     """Per cell, in root PM. All are NaN, or zero weights, where no partner reports."""
 
     value: Floats
+    # The log of the expected error.
     doubt: Floats
     weights: Floats
     offsets: Floats
@@ -56,87 +61,92 @@ def recent_differences(scene: Scene, pollutant: str, days: int, ahead: bool) -> 
     return mean.transpose(0, 2, 1)
 
 
-def _bin_of(scene: Scene, day: Indices | int) -> Indices:
-    return (np.asarray(day) + scene.panel.start.toordinal() % _BIN_DAYS) // _BIN_DAYS
-
-
-def _binned(scene: Scene, series: Floats) -> Floats:
-    """[station, partner, day] as [station, bin, partner, day in bin], padded with zeros."""
-    before = scene.panel.start.toordinal() % _BIN_DAYS
-    after = -(before + series.shape[-1]) % _BIN_DAYS
-    padded = np.pad(series, ((0, 0), (0, 0), (before, after)))
-    return padded.reshape(*series.shape[:2], -1, _BIN_DAYS).transpose(0, 2, 1, 3)
-
-
-def _remembered(sums: Floats) -> Floats:
-    """Add up the bins on axis 1, the latest counting twice."""
-    last = np.moveaxis(sums, 1, -1)
-    both = trailing_sum(last, _LONG_BINS) + trailing_sum(last, _SHORT_BINS)
-    return np.moveaxis(both, -1, 1)
-
-
-@derived
-def _moments(scene: Scene, pollutant: str) -> tuple[Floats, Floats, Floats]:
-    """Counts, means and covariances of the differences, by [station, bin] up to its end."""
-    gaps = differences(scene, pollutant)
-    present = _binned(scene, (~np.isnan(gaps)).astype(np.float32))
-    values = _binned(scene, np.nan_to_num(gaps))
-    count = _remembered(present.sum(-1))
-    mean = _remembered(values.sum(-1)) / (count + 1)
-    products = _remembered(values @ values.swapaxes(-1, -2))
-    together = _remembered(present @ present.swapaxes(-1, -2))
-    covariance = (products - together * mean[..., None] * mean[..., None, :]) / (together + 1e-3)
-    trust = together / (together + _PRIOR_DAYS)
-    # Little-known pairs lean on a walk in space, scaled to what is known of the station.
-    near = partners(scene)
-    own = _variogram(np.minimum(near.km, 1e4))
-    mutual = _variogram(scene.km[near.station[:, :, None], near.station[:, None, :]])
-    mutual[:, np.arange(mutual.shape[1]), np.arange(mutual.shape[1])] = 0
-    walk = (own[:, :, None] + own[:, None, :] - mutual) / 2
-    variance = np.diagonal(covariance, axis1=-2, axis2=-1)
-    scale = ((variance * count).sum(-1) + 0.1) / ((own[:, None] * count).sum(-1) + 1)
-    prior = scale[..., None, None] * walk[:, None]
-    return count, mean, (trust * covariance + (1 - trust) * prior).astype(np.float32)
-
-
-def _variogram(km: np.ndarray) -> Floats:
-    shape: Floats = np.sqrt(1 + km / 10).astype(np.float32)
-    return shape
-
-
 def krige(scene: Scene, cells: Cells, pollutant: str, blind: Indices | int = 0) -> Kriged:
     """Estimate cells at stations, reading none of their own PM from `blind` days before on."""
-    count, mean, covariance = _moments(scene, pollutant)
-    near = partners(scene)
-    known = _bin_of(scene, cells.day - blind) - 1
+    near, days = partners(scene), scene.panel.days
     theirs = read(measured(scene, pollutant, 24), near.station[cells.place], cells.day[:, None])
-    usable = ~np.isnan(theirs) & (read(count, cells.place, known) >= 3)
-    offsets = read(mean, cells.place, known)
-    weights = np.zeros_like(theirs)
+    unread = cells.day - blind
+    renewed = np.clip(unread - (unread + scene.panel.start.toordinal()) % _RENEWAL_DAYS, 0, days)
+    order = np.lexsort((renewed, cells.place))
+    keys, firsts = np.unique((cells.place * (days + 1) + renewed)[order], return_index=True)
+    bounds = np.append(firsts, len(cells))
+
+    weights, offsets = np.zeros_like(theirs), np.full_like(theirs, np.nan)
     doubt = np.full(len(cells), np.nan, np.float32)
-    solvable = np.flatnonzero(usable.any(axis=1))
-    for chunk in np.array_split(solvable, len(solvable) // _CHUNK + 1):
-        matrices = covariance[cells.place[chunk], known[chunk]]
-        weights[chunk], doubt[chunk] = _least_variance(matrices, usable[chunk])
-    offers = np.where(usable, theirs + offsets, np.float32(np.nan))
-    value = (weights * np.nan_to_num(offers)).sum(axis=1) + 0 * doubt
+    for first in range(0, len(keys), _CHUNK):
+        station, day = np.divmod(keys[first : first + _CHUNK], days + 1)
+        mean, covariance = _moments(
+            _memories(scene, pollutant)[station, :, day], _walk(scene)[station]
+        )
+        spans = bounds[first : first + len(station) + 1]
+        rows, key = order[spans[0] : spans[-1]], np.repeat(np.arange(len(station)), np.diff(spans))
+        offsets[rows] = mean[key]
+        usable = ~np.isnan(theirs[rows] + mean[key])
+        some = usable.any(axis=1)
+        weights[rows[some]], doubt[rows[some]] = _least_variance(
+            covariance[key[some]], usable[some]
+        )
+    offers = theirs + offsets
+    value = np.where(np.isnan(doubt), doubt, (weights * np.nan_to_num(offers)).sum(axis=1))
     return Kriged(value, doubt, weights, offsets, offers)
 
 
-def _least_variance(covariance: Floats, usable: np.ndarray) -> tuple[Floats, Floats]:
+@derived
+def _memories(scene: Scene, pollutant: str) -> Floats:
+    """The differences on the days before each day, as [station, partner, day, age]."""
+    padding = ((0, 0), (0, 0), (_MEMORY_DAYS, 0))
+    padded = np.pad(differences(scene, pollutant), padding, constant_values=np.nan)
+    return sliding_window_view(padded, _MEMORY_DAYS, axis=2)
+
+
+@derived
+def _walk(scene: Scene) -> Floats:
+    """The covariance of each station's differences if distance were all that mattered."""
+    near = partners(scene)
+    own = np.sqrt(1 + np.minimum(near.km, 1e4) / _PRIOR_KM)
+    mutual = np.sqrt(1 + scene.km[near.station[:, :, None], near.station[:, None, :]] / _PRIOR_KM)
+    mutual *= 1 - np.eye(mutual.shape[1])
+    walk: Floats = ((own[:, :, None] + own[:, None, :] - mutual) / 2).astype(np.float32)
+    return walk
+
+
+def _moments(gaps: Floats, walk: Floats) -> tuple[Floats, Floats]:
+    """The mean and covariance of [case, partner, day] differences, recent days counting more."""
+    ages = np.arange(_MEMORY_DAYS, 0, -1, dtype=np.float32)
+    recency = _HALF_WEIGHT_DAYS / (_HALF_WEIGHT_DAYS + ages)
+    present = ~np.isnan(gaps)
+    weight = present * recency
+    days = weight.sum(axis=2)
+    values = np.where(present, gaps, np.float32(0))
+    mean = (values * weight).sum(axis=2) / (days + np.float32(0.5))
+    centred = (values - mean[..., None]) * present
+    variance = (centred * centred * weight).sum(axis=2) / (days + np.float32(1e-3))
+    # A silent partner is taken to differ as the others did that day. Covariances from pairs of
+    # days would not fit together, and would give wild weights.
+    reporting = present.sum(axis=1, dtype=np.float32)
+    common = centred.sum(axis=1) / np.maximum(reporting, 1)
+    filled = np.where(present, centred, common[:, None])
+    total = ((reporting > 0) * recency).sum(axis=1)[:, None, None]
+    products = (filled * recency) @ filled.swapaxes(1, 2)
+    rank = np.arange(gaps.shape[1])
+    # Filling hides how far a partner strays on its own; put that back.
+    strays = ((centred - common[:, None]) ** 2 * weight).sum(axis=2)
+    distant = np.diagonal(walk, axis1=1, axis2=2)
+    scale = ((variance * days).sum(axis=1) + 0.1) / ((distant * days).sum(axis=1) + 1)
+    unseen = total[:, 0] - days
+    products[:, rank, rank] += unseen * (strays + scale[:, None] * distant) / (days + 2)
+    covariance = (products + _PRIOR_DAYS * scale[:, None, None] * walk) / (total + _PRIOR_DAYS)
+    covariance[:, rank, rank] *= 1 + _RIDGE
+    return np.where(present.sum(axis=2) >= _LEAST_DAYS, mean, np.float32(np.nan)), covariance
+
+
+def _least_variance(covariance: Floats, usable: Mask) -> tuple[Doubles, Doubles]:
     """Weights that sum to one over the usable partners, and the log of their error's spread."""
-    rank = np.arange(usable.shape[1])
-    variance = np.maximum(covariance[:, rank, rank], 1e-4)
-    matrix = np.where(usable[:, :, None] & usable[:, None, :], covariance, 0).astype(np.float64)
-    matrix[:, rank, rank] = np.where(usable, variance * (1 + _RIDGE), 1)
+    both = usable[:, :, None] & usable[:, None, :]
+    matrix = np.where(both, covariance, np.eye(usable.shape[1]))
     solved = np.linalg.solve(matrix, usable[..., None].astype(np.float64))[..., 0]
-    total = solved.sum(axis=1, keepdims=True)
-    # Covariances from different days need not fit together; then trust the variances alone.
-    sound = (total > 0) & (np.abs(solved).sum(axis=1, keepdims=True) < 3 * total)
-    solved = np.where(sound, solved, usable / variance**2)
-    weights = solved / solved.sum(axis=1, keepdims=True)
-    spread = (np.abs(weights) * variance).sum(axis=1)
-    return weights.astype(np.float32), (np.log(spread) / 2).astype(np.float32)
+    precision = solved.sum(axis=1)
+    return solved / precision[:, None], -np.log(precision) / 2
 
 
 def inverse_distance(scene: Scene, cells: Cells, pollutant: str) -> Floats:

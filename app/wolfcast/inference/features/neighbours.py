@@ -3,6 +3,7 @@
 import numpy as np
 
 from wolfcast.inference.features import Columns
+from wolfcast.inference.features.history import FRESH_DAYS
 from wolfcast.inference.features.kriging import Kriged, inverse_distance, krige, recent_differences
 from wolfcast.inference.features.series import measured
 from wolfcast.inference.geography import weighted_mean
@@ -40,6 +41,10 @@ def other_stations(
             continue
         kriged = krige(scene, cells, pollutant, before)
         plain = inverse_distance(scene, cells, pollutant)
+        # Where no partner reports, the station's own record and farther stations still help.
+        recorded = gap(scene, cells, pollutant, before, ahead=False) < FRESH_DAYS
+        distant = np.where(recorded, plain, np.float32(np.nan))
+        kriged = kriged._replace(value=either(kriged.value, distant))
         offered = weighted_mean(kriged.offers, np.ones(1, np.float32), axis=1)
         columns |= {
             f"{pollutant}:kriged": kriged.value,

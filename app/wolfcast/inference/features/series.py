@@ -6,6 +6,7 @@ import numpy as np
 
 from wolfcast.inference.geography import interpolate, inverse_square, weighted_mean
 from wolfcast.inference.panel import HOURLY, Floats
+from wolfcast.inference.scaling import signed_root
 from wolfcast.inference.scene import Scene, derived
 from wolfcast.inference.windows import either, shift, trailing_mean
 from wolfcast.variables import POLLUTANTS, WEATHER
@@ -14,12 +15,6 @@ WIND = ("wind_east", "wind_north")
 # Weather and PM say little about a station further away than this.
 _LENDING_KM = 150.0
 _REGION_KM = 60.0
-
-
-def root(values: Floats) -> Floats:
-    """The square root, keeping the sign of a slightly negative reading."""
-    rooted: Floats = np.sign(values) * np.sqrt(np.abs(values))
-    return rooted
 
 
 def weather_signals(scene: Scene) -> list[str]:
@@ -40,7 +35,7 @@ def raw_signal(signal: str, variable: Callable[[str], Floats]) -> Floats:
 def rescale(signal: str, values: Floats) -> Floats:
     """Pull in the long tails."""
     if signal in (*POLLUTANTS, "aod", "visibility"):
-        return root(values)
+        return signed_root(values)
     if signal in ("precipitation", "wind_speed", "wind_speed_max", "boundary_layer_height"):
         logged: Floats = np.log(np.maximum(values, 0) + np.float32(0.5))
         return logged

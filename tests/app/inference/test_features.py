@@ -1,0 +1,143 @@
+"""What each head may read, shown on its inputs, where the smallest leak would be visible."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.panels import simulated_panel
+from wolfcast.inference.features.kriging import krige
+from wolfcast.inference.inputs import Outage, build, heads_for
+from wolfcast.inference.panel import MAX_LEAD, Places
+from wolfcast.inference.question import LOOK_BACK, Question
+from wolfcast.inference.scene import Scene
+from wolfcast.variables import POLLUTANTS, WEATHER
+
+PANEL = simulated_panel(stations=5, days=2 * LOOK_BACK + 30, hourly=True)
+POINT = Places(("school",), np.array([37.62]), np.array([115.63]), np.array([np.nan]))
+
+questions = st.one_of(
+    st.sampled_from([Question("satellite"), Question("estimate"), Question("fill")]),
+    st.builds(
+        Question,
+        st.just("forecast"),
+        st.integers(1, MAX_LEAD),
+        st.one_of(st.just(24), st.integers(1, 23)),
+        st.sampled_from(["none", "stored", "observed"]),
+    ),
+)
+
+
+def everything_read(panel, question, station, day, hourly=True):
+    """Every column of every head that could take the cell. No station means the point."""
+    scene = Scene(panel, "pm25", tuple(PANEL.daily), hourly, {})
+    if station is None:
+        cells = scene.at_points(POINT, np.array([0]), np.array([day]))
+    else:
+        cells = scene.at_stations(np.array([station]), np.array([day]))
+    return {
+        f"{head} {name}": column[0]
+        for head, asked in heads_for(question, hourly, station is None)
+        for name, column in build(head, scene, cells, asked, Outage()).columns.items()
+    }
+
+
+def scrambled_where_forbidden(question, station, day, seed):
+    random = np.random.default_rng(seed)
+    days, issue = np.arange(PANEL.days), day - question.lead
+    own = (np.arange(len(PANEL.stations)) == station)[:, None]
+
+    def scrambled(values, forbidden):
+        noise = random.uniform(1, 300, values.shape).astype(np.float32)
+        noise[random.random(values.shape) < 0.3] = np.nan
+        return np.where(forbidden, noise, values)
+
+    def forbidden_days(variable):
+        pm = variable in POLLUTANTS
+        if question.kind == "satellite":
+            return (days > day) | pm
+        if question.kind != "forecast":
+            return ((days > day) & (question.kind == "estimate")) | (pm & own & (days == day))
+        if question.weather == "observed" and variable in WEATHER:
+            return days > day
+        return days > issue - (question.issue_hour < 24)
+
+    def forbidden_hours(variable):
+        published = (days == issue)[:, None] & (np.arange(24) < question.issue_hour)
+        return forbidden_days(variable)[..., None] & ~(published & (question.kind == "forecast"))
+
+    issued_later = days[:, None] - np.arange(1, MAX_LEAD + 1) > issue
+    return replace(
+        PANEL,
+        daily={k: scrambled(v, forbidden_days(k)) for k, v in PANEL.daily.items()},
+        hourly={k: scrambled(v, forbidden_hours(k)) for k, v in PANEL.hourly.items()},
+        forecasts={
+            k: scrambled(v, issued_later | (question.weather != "stored"))
+            for k, v in PANEL.forecasts.items()
+        },
+    )
+
+
+cases = given(questions, st.sampled_from([0, 3, None]), st.integers(0, 29), st.booleans())
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@cases
+def test_nothing_that_a_question_may_not_read_reaches_an_input(question, station, offset, hourly):
+    day = LOOK_BACK + offset
+    changed = scrambled_where_forbidden(question, station, day, seed=offset)
+    np.testing.assert_equal(
+        everything_read(changed, question, station, day, hourly),
+        everything_read(PANEL, question, station, day, hourly),
+    )
+
+
+@pytest.mark.parametrize(
+    ("asked", "stricter"),
+    [
+        (Question("estimate"), Question("satellite")),
+        (Question("fill"), Question("estimate")),
+        (Question("forecast", 1, 15), Question("forecast", 1, 14)),
+        (Question("forecast", 2, 24, "stored"), Question("forecast", 2)),
+    ],
+)
+def test_the_scrambling_is_seen_by_a_question_that_may_read_more(asked, stricter):
+    changed = scrambled_where_forbidden(stricter, 0, LOOK_BACK, seed=0)
+    with pytest.raises(AssertionError):
+        np.testing.assert_equal(
+            everything_read(changed, asked, 0, LOOK_BACK),
+            everything_read(PANEL, asked, 0, LOOK_BACK),
+        )
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@cases
+def test_inputs_need_no_more_than_the_look_back(question, station, offset, hourly):
+    day = LOOK_BACK + offset
+    kept = np.s_[:, offset : day + 1 + LOOK_BACK * (question.kind == "fill")]
+    layers = {
+        layer: {name: values[kept] for name, values in getattr(PANEL, layer).items()}
+        for layer in ("daily", "hourly", "forecasts")
+    }
+    days = layers["daily"]["pm25"].shape[1]
+    window = replace(PANEL, start=PANEL.start + timedelta(offset), days=days, **layers)
+    np.testing.assert_equal(
+        everything_read(window, question, station, LOOK_BACK, hourly),
+        everything_read(PANEL, question, station, day, hourly),
+    )
+
+
+def test_kriging_finds_the_neighbour_that_a_station_tracks():
+    pm = np.random.default_rng(0).uniform(20, 120, PANEL.daily["pm25"].shape).astype(np.float32)
+    pm[0] = (np.sqrt(pm[4]) + 1) ** 2
+    scene = Scene(replace(PANEL, daily={"pm25": pm}), "pm25", ("pm25",), False, {})
+    days = np.arange(200, 260)
+    kriged = krige(scene, scene.at_stations(np.zeros_like(days), days), "pm25")
+    np.testing.assert_allclose(kriged.weights.sum(axis=1), 1, atol=1e-5)
+    error = kriged.value**2 - pm[0, days]
+    twin = kriged.weights[:, scene.neighbours.station[0] == 4]
+    assert (twin > 0.6).all()
+    assert abs(error.mean()) < 3

@@ -1,0 +1,45 @@
+"""Simulated panels, and versions trained on them without a store."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from wolfcast.demo.simulation import simulate
+from wolfcast.inference.panel import HOURLY, MAX_LEAD, Panel, Places
+from wolfcast.recipes import resolve
+from wolfcast.variables import VARIABLES, WEATHER
+from wolfcast_worker.fitting.watcher import Unwatched
+from wolfcast_worker.training.version import Order, assemble, fit_part, plan
+
+
+def simulated_panel(stations=6, days=240, seed=0, hourly=False):
+    sites, rows = simulate(stations, days, seed, end=date(2024, 12, 31))
+    places = Places(
+        tuple(sites["station"]),
+        *(sites[name].to_numpy(float) for name in ("latitude", "longitude", "elevation_m")),
+    )
+    daily = {
+        name: rows[name].to_numpy(np.float32).reshape(stations, days)
+        for name in VARIABLES
+        if name in rows
+    }
+    random = np.random.default_rng(seed)
+
+    def noisy(names, count):
+        noise = random.normal(1, 0.05, (stations, days, count))
+        return {n: (daily[n][..., None] * noise).astype(np.float32) for n in names if n in daily}
+
+    hours = noisy(HOURLY, 24) if hourly else {}
+    start = date.fromisoformat(rows["date"].min())
+    return Panel(places, start, days, daily, hours, noisy(WEATHER, MAX_LEAD))
+
+
+def without(panel, *variables):
+    return replace(panel, daily={k: v for k, v in panel.daily.items() if k not in variables})
+
+
+def train(panel, algorithm="lightgbm", preset="default", pollutant="pm25", **recipe):
+    order, watcher = Order(pollutant, resolve(algorithm, preset, **recipe), 0), Unwatched()
+    outputs = {name: fit_part(panel, order, name, watcher) for name in plan(panel, order)}
+    return assemble(panel, order, outputs, watcher)
