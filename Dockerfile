@@ -24,7 +24,6 @@ COPY --from=build /opt/wolfcast /opt/wolfcast
 ENV PATH=/opt/wolfcast/bin:$PATH NUMBA_CACHE_DIR=/home/wolfcast/kernels
 USER 10001
 WORKDIR /home/wolfcast
-# Training once compiles the kernels, and shows that the image works.
-RUN wolfcast demo --no-serve
+RUN python -m wolfcast_worker.fitting.warmup
 EXPOSE 8000
 CMD ["wolfcast", "serve", "--host", "0.0.0.0"]

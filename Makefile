@@ -37,6 +37,8 @@ $(UV):
 	@$(BIN)/python -c 'import lightgbm' || { \
 	  echo "LightGBM needs OpenMP. Debian, Ubuntu: sudo apt install libgomp1;" \
 	    "Fedora: sudo dnf install libgomp; macOS: brew install libomp"; exit 1; }
+	@echo "Compiling the training kernels"
+	@$(BIN)/python -m wolfcast_worker.fitting.warmup
 	@touch $@
 
 .venv/installed-dev: .venv/installed

@@ -82,7 +82,7 @@ def test_the_services_train_and_predict_with_no_shared_disk(tmp_path, postgres_u
         stations, observations = simulate(2, 150)
         client.add_stations(stations)
         client.add_observations(observations)
-        job = client.optimize("pm25", "mgwo-dbn", population=3, iterations=1)
+        job = client.optimize("pm25", "bgwo-dnn", preset="paper", population=3, iterations=1)
         assert client.wait(job, timeout=240)["result"]["promoted"]
         (prediction,) = client.predict("SIM01", observations["date"].max())["predictions"]
         assert prediction["interval"]["low"] < prediction["value"] < prediction["interval"]["high"]

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from wolfcast.cli.output import say
-from wolfcast.errors import ConflictError
+from wolfcast.errors import WolfcastError
 
 # Not the port of `wolfcast serve`, so that a later `wolfcast import` cannot land in the demo.
 _PORT = 8001
@@ -40,11 +40,20 @@ def demo(
         serving(Path(folder), free_port(port)) as service,
         Client(service.url, key="") as client,
     ):
-        tour(client, data)
+        try:
+            tour(client, data)
+        except WolfcastError as error:
+            if error.code in ("internal_error", "unreachable"):
+                _show_log(service.log)
+            raise
         if serve:
             say(f"\nServing at {service.url}. Ctrl-C stops it and deletes its store.")
             with suppress(KeyboardInterrupt):
                 if service.process.wait():
-                    raise ConflictError(
-                        "stopped", f"It stopped:\n{service.log.read_text()[-2000:]}"
-                    )
+                    _show_log(service.log)
+                    raise typer.Exit(1)
+
+
+def _show_log(log: Path) -> None:
+    """It is about to be deleted with the store."""
+    say(f"The end of the service's log:\n{log.read_text()[-4000:]}", err=True)

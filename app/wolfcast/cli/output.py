@@ -42,7 +42,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.1f}"
-    return "" if value is None else _inert(" ".join(str(value).split()))
+    return "" if value is None else _inert(str(value)).replace("\n", " ").replace("\t", " ")
 
 
 def _inert(text: str) -> str:

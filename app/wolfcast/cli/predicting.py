@@ -1,7 +1,6 @@
 """`wolfcast predict`."""
 
 import datetime as dt
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -52,7 +51,8 @@ def predict(
     with connect(url) as client:
         if csv:
             with client.connection.stream("GET", "/predict/series", span | {"format": "csv"}) as r:
-                sys.stdout.buffer.writelines(r.iter_bytes())
+                for chunk in r.iter_bytes():
+                    typer.echo(chunk, nl=False)
         elif end or (station is None and latitude is None):
             items = list(client.connection.items("/predict/series", span | {"limit": 20_000}))
             (print_json if json else print_predictions)(items)

@@ -15,11 +15,12 @@ from wolfcast.demo.simulation import simulate
 from wolfcast.errors import InvalidError
 from wolfcast.variables import POLLUTANTS
 
-# Far smaller searches than the default ones, to finish within a minute.
-_SEARCHES = {
-    "mgwo-dbn": {"population": 5, "iterations": 3},
+# Far smaller searches and ensembles than the default ones, to finish within a minute.
+_SEARCHES: dict[str, dict[str, Any]] = {
+    "mgwo-dbn": {"population": 4, "iterations": 3},
     "bgwo-dnn": {"population": 10, "iterations": 10},
 }
+_PARAMETERS = {"members": 2, "search_rows": 1000, "max_updates": 4000}
 _DAYS_AHEAD = 3
 
 
@@ -33,7 +34,7 @@ def tour(client: Client, data: Path | None) -> None:
 
     say("\nTraining both algorithms, with short searches.")
     jobs = [
-        client.optimize(pollutant, algorithm, **search)
+        client.optimize(pollutant, algorithm, parameters=_PARAMETERS, **search)
         for pollutant, (algorithm, search) in zip(cycle(measured), _SEARCHES.items())
     ]
     for job in jobs:

@@ -22,7 +22,8 @@ def url(tmp_path_factory):
         stations, observations = simulate(2, 150, end=date.fromisoformat(LAST))
         client.add_stations(stations)
         client.add_observations(observations)
-        client.wait(client.optimize("pm25", "mgwo-dbn", population=3, iterations=1), timeout=240)
+        brief = {"population": 3, "iterations": 1, "parameters": {"members": 1, "min_updates": 50}}
+        client.wait(client.optimize("pm25", "mgwo-dbn", **brief), timeout=240)
         yield service.url
 
 
