@@ -1,6 +1,6 @@
 """What optimize and compare jobs are both asked, and whether the store has the data for it."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from wolfcast.inference.model import MIN_DAYS
 from wolfcast.inference.panel import Panel
 from wolfcast.observations.panels import load_panel
 from wolfcast.recipes import ALGORITHMS, Recipe, resolve
+from wolfcast.stations.clocks import local_now
 from wolfcast.variables import POLLUTANTS, Pollutant
 
 Seed = Annotated[StrictInt, Field(ge=0, lt=2**32)]
@@ -65,8 +66,12 @@ class OptimizeRequest(TrainingRequest):
 
 def load(connection: sa.Connection, request: TrainingRequest, hourly: bool = False) -> Panel:
     """Everything that the request may read. Raises `InvalidError` if that is too little."""
+    end = request.train_until
+    if end and end > local_now(None).date() + timedelta(days=1):
+        # No time zone has reached it, so it cuts nothing off and would only pad the panel.
+        end = None
     try:
-        panel = load_panel(connection, None, request.train_until, request.stations, hourly=hourly)
+        panel = load_panel(connection, None, end, request.stations, hourly=hourly)
     except NotFoundError as error:
         raise InvalidError(error.code, error.detail, **error.members) from None
     where = " at these stations" if request.stations else ""

@@ -2,7 +2,6 @@
 
 import math
 import threading
-import time
 from contextvars import copy_context
 from typing import Self
 
@@ -32,8 +31,7 @@ class Heartbeat:
         self._curve: list[tuple[float, float]] = []
         # The state, and the fraction at which it was saved.
         self._checkpoint: tuple[bytes, float] | None = None
-        self._stored = self._checkpoint
-        self._stored_at = time.monotonic()
+        self._stored: tuple[bytes, float] | None = None
         self._lost = False
         self._stop = threading.Event()
 
@@ -80,13 +78,12 @@ class Heartbeat:
 
     def _beat(self) -> None:
         lease, checkpoint = self._lease, self._checkpoint
-        due = time.monotonic() - self._stored_at >= self._settings.lease_seconds / 5
         with self._database.write() as connection:
             self.record(connection, hold(connection, self._settings, lease), self._fraction)
-            if checkpoint is None or checkpoint is self._stored or not due:
+            if checkpoint is None or checkpoint is self._stored:
                 return
             state, fraction = checkpoint
             records.write_file(connection, lease.job_id, "checkpoint", lease.name, state)
             if fraction > lease.fraction:
                 connection.execute(lease.update(strikes=0))
-        self._stored, self._stored_at = checkpoint, time.monotonic()
+        self._stored = checkpoint

@@ -42,7 +42,6 @@ class Runner:
         job, lease = claimed
         self._lease, started = lease, time.monotonic()
         with structlog.contextvars.bound_contextvars(job_id=job.id, part=lease.name):
-            _log.info("part_started", kind=job.kind, attempt=lease.attempt)
             try:
                 return self._attempt(job, lease)
             except LeaseLost:
@@ -85,6 +84,7 @@ class Runner:
             saved = records.read_files(connection, job.id, "checkpoint", lease.name)
             outputs, failures = _results(connection, job) if lease.step == "assemble" else ({}, {})
         heartbeat.restored = saved.get(lease.name)
+        _log.info("part_started", kind=job.kind, attempt=lease.attempt, resumed=bool(saved))
         work = Work(job.id, job.request, snapshot, heartbeat, self._database, self._settings)
 
         if lease.step == "assemble":

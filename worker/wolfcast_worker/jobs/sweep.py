@@ -48,8 +48,8 @@ class Sweep:
                 return
         with self._database.write() as connection:
             self._overdue = self._expired(connection)
-        for *fields, _ in before & self._overdue:
-            lease = Lease(*fields)
+        for row in before & self._overdue:
+            lease = Lease(*row[:-1])
             with suppress(LeaseLost), self._database.write() as connection:
                 job = hold(connection, self._settings, lease)
                 steps.broke_off(connection, job, self._kinds[job.kind], lease, "worker_died", _DIED)
