@@ -95,8 +95,9 @@ def reference_tasks(algorithms: list[str], sets: list[str], questions: list[str]
                         results.append(row | score(client, task, version))
     for algorithm, table in pd.DataFrame(results).groupby("algorithm") if results else ():
         print(f"\n{table.drop(columns='algorithm').round(3).to_string(index=False)}")
+        ratio = np.exp(np.log(table["ratio"]).mean(skipna=False))
         print(
-            f"{algorithm}: geometric mean ratio {np.exp(np.log(table['ratio']).mean(skipna=False)):.3f}, "
+            f"{algorithm}: geometric mean ratio {ratio:.3f}, "
             f"highest {table['ratio'].max():.3f}; coverage within 86-94% on "
             f"{table['coverage'].between(0.86, 0.94).sum()} of {len(table)} tasks, "
             f"lowest {table['coverage'].min():.1%}",
@@ -115,9 +116,7 @@ def hour_of_issue(algorithm: str) -> None:
                 days = answers(client, task, scored_days(task), version=version, issue_hour=hour)
                 covered = days["measured"].between(days["low"], days["high"]).mean()
                 error = rmse(days["value"] - days["measured"])
-                print(
-                    f"{task.question}, issued at {hour}:00: RMSE {error:.2f}, coverage {covered:.1%}"
-                )
+                print(f"{task.question}, at {hour}:00: RMSE {error:.2f}, coverage {covered:.1%}")
 
 
 def main() -> None:

@@ -126,7 +126,7 @@ def _fill(scene: Scene, cells: Cells, question: Question, outage: Outage) -> Inp
 
 
 def _place(scene: Scene, cells: Cells, question: Question, outage: Outage) -> Inputs:
-    return _anchored(surroundings(scene, cells), f"{scene.pollutant}:around_kriged")
+    return _anchored(surroundings(scene, cells), f"{scene.pollutant}:around_blend")
 
 
 def _fresh(scene: Scene, columns: Columns) -> Mask:

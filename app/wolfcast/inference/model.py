@@ -11,7 +11,7 @@ from wolfcast.inference.features.neighbours import LONGEST_OUTAGE, gap
 from wolfcast.inference.features.series import measured
 from wolfcast.inference.head import Head
 from wolfcast.inference.inputs import WITH_WEATHER, Outage, build, heads_for
-from wolfcast.inference.panel import Indices, Mask, Panel, Places
+from wolfcast.inference.panel import Doubles, Indices, Mask, Panel, Places
 from wolfcast.inference.question import Kind, Question
 from wolfcast.inference.scene import Cells, Scene
 from wolfcast.inference.spread import with_size
@@ -19,6 +19,8 @@ from wolfcast.variables import POLLUTANTS, Pollutant
 
 # The fewest days with a measurement from which a model can be fitted, chosen and scored.
 MIN_DAYS = 30
+# Intervals are this much wider at a time of year that training never saw.
+_UNSEEN_SEASON = 1.1
 
 
 @dataclass(frozen=True)
@@ -90,10 +92,13 @@ class Model:
                     rows = taken[part]
                     columns = {key: column[rows] for key, column in inputs.columns.items()}
                     columns = with_size(columns, value[part])
-                    yield Share(
-                        name, left[rows], value[part], spread, spread.scale(columns), columns
-                    )
+                    scale = spread.scale(columns) * self._widening(scene, offered.day[rows])
+                    yield Share(name, left[rows], value[part], spread, scale, columns)
             left = left[~inputs.supported]
+
+    def _widening(self, scene: Scene, day: Indices) -> Doubles:
+        into_year = (day - scene.panel.index(self.first_day)) % 365
+        return np.where(into_year > (self.last_fitted_day - self.first_day).days, _UNSEEN_SEASON, 1)
 
     def _unmonitored(self, scene: Scene, cells: Cells, question: Question) -> Mask:
         """Whether each cell's place is one whose own PM the answer knows nothing of."""

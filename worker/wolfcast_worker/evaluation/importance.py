@@ -7,7 +7,7 @@ from wolfcast.inference.regressor import Regressor
 from wolfcast.inference.scores import rmse
 from wolfcast_worker.fitting.rows import Rows
 
-_MOST_ROWS = 1500
+_MOST_ROWS = 1000
 
 
 def importance(

@@ -10,8 +10,10 @@ from wolfcast.inference.spread import CHANCES, SIZE, Spread
 # Features that speak of doubt, by the end of their names.
 _SIGNS = ("doubt", "discord", ":unrest", ":gap_before", ":gap_after", ":age", "issue:log_days")
 _SEASON = ("season:sin", "season:cos")
-# A slope is shrunk as if this many days had shown none.
-_PRIOR_DAYS = 15
+# A slope is shrunk as if this many days had shown none, or for the size the usual one: errors
+# grow nearly in proportion to the concentration, which in root PM is a slope of a half.
+_PRIOR_DAYS = 30
+_USUAL_SLOPE = 0.4
 _STEPS = 12
 
 
@@ -33,11 +35,16 @@ def calibrate(columns: Columns, value: Floats, observed: Floats, day: Indices) -
     size = np.abs(error) + 1e-3
     penalty = np.diag([0.0, *[_PRIOR_DAYS / days] * len(names)])
     curvature = x.T @ x / len(x) + penalty
-    slopes = np.array([np.log(size.mean()), *[0.0] * len(names)])
+    usual = np.r_[
+        np.log(size.mean()), [_USUAL_SLOPE * (name == SIZE) for name in names] * deviation
+    ]
+    slopes = usual.copy()
     for _ in range(_STEPS):
         # Capped, so that one wild reading cannot set a slope.
         ratio = np.minimum(size / np.exp(x @ slopes), 8)
-        slopes += np.linalg.solve(curvature, x.T @ (ratio - 1) / len(x) - penalty @ slopes)
+        slopes += np.linalg.solve(
+            curvature, x.T @ (ratio - 1) / len(x) - penalty @ (slopes - usual)
+        )
     described = {
         name: (
             float(centre[n]),
@@ -49,7 +56,7 @@ def calibrate(columns: Columns, value: Floats, observed: Floats, day: Indices) -
         for n, name in enumerate(names)
     }
     shape = error / Spread(described, []).scale(columns)
-    # The usual allowance for quantiles from few independent days, each tail by one day.
+    # Quantiles from few independent days fall short of the true ones.
     allowance = 1 + 2 / days
     quantiles = np.quantile(shape, CHANCES) * allowance + np.linspace(-1e-6, 1e-6, len(CHANCES))
     return Spread(described, quantiles.tolist())

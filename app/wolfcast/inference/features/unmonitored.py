@@ -10,61 +10,70 @@ from wolfcast.inference.features.series import measured
 from wolfcast.inference.geography import Neighbours, inverse_square, nearest, weighted_mean
 from wolfcast.inference.panel import Floats
 from wolfcast.inference.scene import Cells, Scene, derived, read
-from wolfcast.inference.windows import either, trailing_mean
+from wolfcast.inference.windows import trailing_mean
 
 _KRIGED = 12
-# The variogram is a nugget of 1 and a straight line that matches it at this distance.
-_NUGGET_KM = {"sharp": 4.0, "middling": 15.0, "smooth": 60.0}
+# Variograms that start at a nugget and rise in a straight line, to twice it at these distances.
+_NUGGET_KM = {"sharp": 4.0, "middling": 20.0, "smooth": 80.0}
 _CHUNK = 20_000
 
 
 def surroundings(scene: Scene, cells: Cells) -> Columns:
     """Interpolations of the day's root PM; at a station, of the other stations' alone."""
-    pollutant = scene.pollutant
-    near = _reporting(scene, cells)
-    day = cells.day[:, None]
-    values = read(measured(scene, pollutant, 24), near.station, day)
-    values[np.isinf(near.km)] = np.nan
-    usual = read(_usual(scene), near.station, day)
-    weights = _kriging_weights(scene, near, _NUGGET_KM["middling"])
+    pollutant, day = scene.pollutant, cells.day[:, None]
+    own = measured(scene, pollutant, 24)
+    around = scene.neighbours if cells.km is None else nearest(cells.km)
+    around = Neighbours(around.station[cells.place], around.km[cells.place])
+    near = _reporting(around, read(own, around.station, day))
+    values = np.where(np.isinf(near.km), np.nan, read(own, near.station, day))
+    weights = {name: _kriging_weights(scene, near, km) for name, km in _NUGGET_KM.items()}
 
     def blend(series: Floats, by: Floats) -> Floats:
         blended: Floats = (np.nan_to_num(series) * by).sum(axis=1) + 0 * values[:, 0]
         return blended
 
-    kriged = blend(values, weights)
+    middling = weights.pop("middling")
+    kriged = blend(values, middling)
+    usual = read(_usual(scene, 64), near.station, day)
+    strayed = weighted_mean(np.abs(values - kriged[:, None]), np.abs(middling), axis=1)
+    by_distance = weighted_mean(values, inverse_square(near.km), axis=1) - kriged
     columns = {
-        "kriged": kriged,
-        "by_distance": weighted_mean(values, inverse_square(near.km), axis=1) - kriged,
+        # Kriging is better on the whole, and a little of the other steadies it where it is not.
+        "blend": kriged + by_distance / 4,
+        "by_distance": by_distance,
         "wide": weighted_mean(values, np.sqrt(inverse_square(near.km, 10)), axis=1) - kriged,
-        "above_usual": kriged - blend(usual, weights),
-        "discord": np.log(
-            weighted_mean(np.abs(values - kriged[:, None]), np.abs(weights), axis=1) + 0.05
-        ),
+        "above_usual": kriged - blend(usual, middling),
+        "discord": np.log(strayed + np.float32(0.05)),
         "doubt": np.log1p(np.minimum(near.km[:, 0], 1e4) / 10),
     }
-    for name in ("sharp", "smooth"):
-        other = _kriging_weights(scene, near, _NUGGET_KM[name]) - weights
-        columns[f"{name}_usual"] = blend(usual, other)
-        columns[f"{name}_anomaly"] = blend(values - usual, other)
+    for name, other in weights.items():
+        columns[f"{name}_usual"] = blend(usual, other - middling)
+        columns[f"{name}_anomaly"] = blend(values - usual, other - middling)
+    # A near station that is silent today still tells how its area stands against the others.
+    for days in (4, 64):
+        lately = _usual(scene, days)
+        everyone = weighted_mean(
+            read(lately, around.station, day), inverse_square(around.km, 15), axis=1
+        )
+        present = weighted_mean(
+            read(lately, near.station, day), inverse_square(near.km, 15), axis=1
+        )
+        columns[f"silent_{days}"] = everyone - present
     return {f"{pollutant}:around_{name}": column for name, column in columns.items()}
 
 
 @derived
-def _usual(scene: Scene) -> Floats:
-    """Each station's level: the network's lately, and how far above it the station has been."""
-    own = measured(scene, scene.pollutant, 24)
-    return either(trailing_mean(own, 64), own)
+def _usual(scene: Scene, days: int) -> Floats:
+    return trailing_mean(measured(scene, scene.pollutant, 24), days)
 
 
-def _reporting(scene: Scene, cells: Cells) -> Neighbours:
-    """For each cell, the nearest stations that have a value on its day."""
-    near = scene.neighbours if cells.km is None else nearest(cells.km)
-    stations, km = near.station[cells.place], near.km[cells.place]
-    silent = np.isnan(read(scene.daily(scene.pollutant), stations, cells.day[:, None]))
-    km = np.where(silent, np.float32(np.inf), km)
+def _reporting(around: Neighbours, values: Floats) -> Neighbours:
+    """For each cell, the nearest stations that have a value."""
+    km = np.where(np.isnan(values), np.float32(np.inf), around.km)
     order = np.argsort(km, axis=1, kind="stable")[:, :_KRIGED]
-    return Neighbours(np.take_along_axis(stations, order, 1), np.take_along_axis(km, order, 1))
+    return Neighbours(
+        np.take_along_axis(around.station, order, 1), np.take_along_axis(km, order, 1)
+    )
 
 
 def _kriging_weights(scene: Scene, near: Neighbours, nugget_km: float) -> Floats:
@@ -76,9 +85,8 @@ def _kriging_weights(scene: Scene, near: Neighbours, nugget_km: float) -> Floats
         usable = np.isfinite(km)
         own = np.where(usable, km, 0) + nugget_km
         mutual = scene.km[stations[:, :, None], stations[:, None, :]] + nugget_km
-        matrix = (own[:, :, None] + own[:, None, :] - mutual) * (
-            usable[:, :, None] & usable[:, None, :]
-        )
+        matrix = own[:, :, None] + own[:, None, :] - mutual
+        matrix *= usable[:, :, None] & usable[:, None, :]
         matrix[:, rank, rank] = 2 * own
         solved = np.linalg.solve(matrix, usable[..., None].astype(np.float64))[..., 0]
         total = solved.sum(axis=1, keepdims=True)
