@@ -39,7 +39,9 @@ def without(panel, *variables):
     return replace(panel, daily={k: v for k, v in panel.daily.items() if k not in variables})
 
 
-def train(panel, algorithm="lightgbm", preset="default", pollutant="pm25", **recipe):
-    order, watcher = Order(pollutant, resolve(algorithm, preset, **recipe), 0), Unwatched()
+def train(panel):
+    """A few trees: these tests are about the heads, not about what learns in them."""
+    recipe = resolve("lightgbm", "default", parameters={"trees": 15, "shrinkage": 0.25})
+    order, watcher = Order("pm25", recipe, 0), Unwatched()
     outputs = {name: fit_part(panel, order, name, watcher) for name in plan(panel, order)}
     return assemble(panel, order, outputs, watcher)

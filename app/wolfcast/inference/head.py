@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wolfcast.inference.inputs import Inputs
-from wolfcast.inference.panel import Floats
+from wolfcast.inference.panel import Doubles, Floats
 from wolfcast.inference.regressor import Regressor
 from wolfcast.inference.spread import Spread
 
@@ -29,7 +29,7 @@ class Head:
         return predict(self.regressor, inputs.matrix(self.features)[inputs.supported], anchor)
 
 
-def predict(regressor: Regressor | None, x: Floats, anchor: Floats | None) -> Floats:
+def predict(regressor: Regressor | None, x: Floats, anchor: Floats | Doubles | None) -> Floats:
     return np.asarray(regressor.predict(x, anchor) if regressor else anchor, np.float32)
 
 

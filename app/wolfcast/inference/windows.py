@@ -31,7 +31,9 @@ def trailing_mean(series: Floats, days: int, prior: float = 0) -> Floats:
     present = ~np.isnan(series)
     count = trailing_sum(present.astype(np.float32), days) + np.float32(prior)
     total = trailing_sum(np.where(present, series, np.float32(0)), days)
-    return total / np.where(count > 0, count, np.float32(np.nan))
+    count[count == 0] = np.nan
+    total /= count
+    return total
 
 
 def days_since(present: Mask, limit: int) -> Indices:

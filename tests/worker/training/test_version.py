@@ -138,7 +138,7 @@ NETWORKS = {
 @pytest.mark.parametrize("network", NETWORKS)
 def test_real_networks_get_answers(network):
     panel = NETWORKS[network]()
-    version = train(panel, "auto", population=3, iterations=1)
+    version = train(panel)
     json.dumps(pack(version)[0], allow_nan=False)
     questions = [Question("estimate"), Question("fill"), FORECAST, Question("forecast", 7, 15)]
     assert ("satellite" in version.model.kinds) == (network != "PM alone")

@@ -11,6 +11,7 @@ from wolfcast.inference.model import Model
 from wolfcast.inference.panel import MAX_LEAD, Doubles, Floats
 from wolfcast.inference.question import Question, Weather
 from wolfcast.inference.scores import rounded, scores
+from wolfcast.inference.windows import either
 from wolfcast_worker.evaluation.fairmode import quality_indicator
 from wolfcast_worker.evaluation.naive import naive
 from wolfcast_worker.evaluation.probability import exceedance_scores, interval_scores
@@ -106,7 +107,7 @@ def _climatology(sitting: Sitting, threshold: float, fitted_days: int) -> Double
     pm = sitting.scene.daily(sitting.scene.pollutant)[:, :fitted_days]
     exceeded = np.where(np.isnan(pm), np.nan, pm > threshold).astype(np.float32)
     share = weighted_mean(exceeded, np.ones(1, np.float32), axis=1)
-    return np.nan_to_num(share, nan=np.nanmean(exceeded))[sitting.cells.place].astype(np.float64)
+    return either(share, float(np.nanmean(exceeded)))[sitting.cells.place].astype(np.float64)
 
 
 def describe(question: Question) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wolfcast.inference.features import Columns
-from wolfcast.inference.panel import Floats, Indices
+from wolfcast.inference.panel import Doubles, Floats, Indices
 from wolfcast.inference.scaling import signed_root
 from wolfcast.inference.spread import CHANCES, SIZE, Spread
 
@@ -13,13 +13,13 @@ _SEASON = ("season:sin", "season:cos")
 # A slope is shrunk as if this many days had shown none, or for the size the usual one: errors
 # grow nearly in proportion to the concentration, which in root PM is a slope of a half.
 _PRIOR_DAYS = 30
-_USUAL_SLOPE = 0.4
+_USUAL_SLOPE, _STEEPEST_SLOPE = 0.4, 0.6
 _STEPS = 12
 
 
-def calibrate(columns: Columns, value: Floats, observed: Floats, day: Indices) -> Spread:
+def calibrate(columns: Columns, value: Floats, observed: Floats | Doubles, day: Indices) -> Spread:
     """Regress the size of the error on the signs, with a log link, then take its quantiles."""
-    error = (signed_root(observed) - signed_root(value)).astype(np.float64)
+    error = signed_root(np.asarray(observed, np.float64)) - signed_root(value)
     days = len(np.unique(day))
     # A part of the year says nothing of the seasons outside it.
     seasonal = np.ptp(day) >= 330
@@ -35,9 +35,9 @@ def calibrate(columns: Columns, value: Floats, observed: Floats, day: Indices) -
     size = np.abs(error) + 1e-3
     penalty = np.diag([0.0, *[_PRIOR_DAYS / days] * len(names)])
     curvature = x.T @ x / len(x) + penalty
-    usual = np.r_[
-        np.log(size.mean()), [_USUAL_SLOPE * (name == SIZE) for name in names] * deviation
-    ]
+    is_size = np.array([name == SIZE for name in names], bool)
+    usual = np.r_[np.log(size.mean()), _USUAL_SLOPE * is_size * deviation]
+    steepest = np.r_[np.inf, np.where(is_size, _STEEPEST_SLOPE * deviation, np.inf)]
     slopes = usual.copy()
     for _ in range(_STEPS):
         # Capped, so that one wild reading cannot set a slope.
@@ -45,6 +45,7 @@ def calibrate(columns: Columns, value: Floats, observed: Floats, day: Indices) -
         slopes += np.linalg.solve(
             curvature, x.T @ (ratio - 1) / len(x) - penalty @ (slopes - usual)
         )
+        slopes = np.minimum(slopes, steepest)
     described = {
         name: (
             float(centre[n]),

@@ -96,8 +96,10 @@ def fit_head(
         whole = replace(scene, levels=levels(scene, scene.panel.days))
         rows = _with_levels(seen, whole)
         served = found.refit(rows, np.arange(len(seen.day)), _Stage(watcher, 0.65, 0.95))
-    trees = resolve("lightgbm", "default")
-    rival = fit(seen.rows, train, validation, trees, seed, Unwatched(watcher.threads)).regressor
+    rival = found.regressor
+    if recipe.algorithm != "lightgbm":
+        trees = resolve("lightgbm", "default")
+        rival = fit(seen.rows, train, validation, trees, seed, Unwatched()).regressor
     watcher.check()
 
     early = _spread(scored, seen, validation)

@@ -100,7 +100,7 @@ def _model(scene: Scene, order: Order, heads: dict[str, Head]) -> Model:
     panel = scene.panel
     measured = ~np.isnan(scene.daily(order.pollutant))
     first, last = np.flatnonzero(measured.any(axis=0))[[0, -1]].tolist()
-    stations = panel.stations.among(measured.any(axis=1))
+    stations = panel.stations.among(measured.sum(axis=1) > 0)
     paper = order.recipe.preset == "paper"
     inputs = tuple(name for name in scene.inputs if not (paper and name in POLLUTANTS))
     return Model(

@@ -81,7 +81,7 @@ def _kriging_weights(scene: Scene, near: Neighbours, nugget_km: float) -> Floats
     weights = np.zeros_like(near.km)
     rank = np.arange(near.km.shape[1])
     for start in range(0, len(weights), _CHUNK):
-        stations, km = (part[start : start + _CHUNK] for part in near)
+        stations, km = near.station[start : start + _CHUNK], near.km[start : start + _CHUNK]
         usable = np.isfinite(km)
         own = np.where(usable, km, 0) + nugget_km
         mutual = scene.km[stations[:, :, None], stations[:, None, :]] + nugget_km

@@ -128,5 +128,4 @@ def _usual_aod(scene: Scene, hour: int, days: int) -> Floats:
 
 @derived
 def _clear_share(scene: Scene, hour: int) -> Floats:
-    clear = ~np.isnan(completed(scene, "aod", hour))
-    return clear.astype(np.float32)
+    return np.asarray(~np.isnan(completed(scene, "aod", hour)), np.float32)
