@@ -12,6 +12,7 @@ from wolfcast.inference.geography import distances_km
 from wolfcast.inference.model import Model
 from wolfcast.inference.panel import Indices, Panel, Places
 from wolfcast.inference.question import LOOK_BACK
+from wolfcast.inference.snapshot import fingerprint
 from wolfcast.observations.panels import from_other_sources, load_panel
 from wolfcast.predictions.block import BITS, Block, as_measured
 from wolfcast.predictions.choice import Evidence, Options
@@ -32,10 +33,12 @@ def answer(
     start: date,
     end: date,
     options: Options,
+    earlier: Block | None = None,
 ) -> Block:
     """Predict every target on every day from `start` to `end`, from what is stored.
 
-    Stations are given by their positions in `predictor.stations`.
+    Stations are given by their positions in `predictor.stations`. `earlier` is what the same call
+    gave before; it is given back if nothing that it rests on has changed.
     """
     predictor.check(options)
     if not predictor.stations:
@@ -49,8 +52,22 @@ def answer(
     else:
         today, last = today[targets], predictor.last_days[targets]
     panels = stored_panels(connection, predictor, start, end, options)
-    block = answer_from(predictor.model, panels, targets, start, end, options, today, last)
-    _mark_changed_sources(connection, predictor.model, panels(24), targets, block)
+    model, panel = predictor.model, panels(24)
+    edges = np.minimum([today, last], end.toordinal() + 1)
+    basis = (fingerprint(panel), edges.tobytes())
+    if earlier and earlier.basis == basis:
+        return earlier
+    block = answer_from(model, panels, targets, start, end, options, today, last)
+    suspects = {
+        name: known
+        for name, known in model.sources.items()
+        if not set(panel.sources.get(name, ())) <= set(known)
+    }
+    if suspects and block.questions:
+        _mark_changed_sources(connection, suspects, panel, targets, block)
+    # The basis covers neither each value's source nor the weather forecasts of earlier hours.
+    elif not panel.forecasts or all(asked.issue_hour == 24 for asked in block.questions):
+        block.basis = basis
     return block
 
 
@@ -137,16 +154,13 @@ def _pick(targets: Targets, some: Indices) -> Targets:
 
 
 def _mark_changed_sources(
-    connection: sa.Connection, model: Model, panel: Panel, targets: Targets, block: Block
+    connection: sa.Connection,
+    suspects: dict[str, tuple[str, ...]],
+    panel: Panel,
+    targets: Targets,
+    block: Block,
 ) -> None:
     """Flag each input whose latest value that a cell read came from a source new to the model."""
-    suspects = {
-        name: known
-        for name, known in model.sources.items()
-        if name in model.inputs and not set(panel.sources.get(name, ())) <= set(known)
-    }
-    if not suspects or not block.questions:
-        return
     end = panel.start + timedelta(panel.days - 1)
     changed = from_other_sources(connection, panel.start, end, panel.stations.names, suspects)
     cells = block.cells

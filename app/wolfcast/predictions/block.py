@@ -45,6 +45,8 @@ class Block:
         for name in ("value", "low", "high", "observed"):
             self.cells[name] = np.nan
         self.questions: list[Question] = []
+        # Stands for everything that the answers rest on, where that is known.
+        self.basis: object = None
         self._parts: list[_Part] = []
         self._chances: Memo[Doubles] = Memo(4)
 

@@ -1,12 +1,14 @@
-"""What a process remembers between requests. All but the parsed models lasts for one revision."""
+"""What a process remembers between requests, and how it knows that it still holds."""
 
 import time
 from datetime import date, datetime, timedelta
+from threading import Lock
 from typing import Annotated
 
 import numpy as np
 import sqlalchemy as sa
 from fastapi import Depends, Request
+from threadpoolctl import threadpool_limits
 
 from wolfcast.errors import NotFoundError
 from wolfcast.inference.model import Model
@@ -23,11 +25,21 @@ from wolfcast.store.database import Database
 from wolfcast.store.models import models
 from wolfcast.variables import POLLUTANTS
 
-# A call to a model costs much the same for one cell as for thousands, so a block has many.
-BLOCK_CELLS = 24_000
-_BLOCK_DAYS = (16, 2048)
-_KEPT_BLOCKS = 64
+# A call to a model has a fixed cost, so a block holds many cells, but few enough to wait for.
+BLOCK_CELLS = 4000
+# That cost grows with the network. A large one gets blocks of a month, up to this size.
+_MOST_BLOCK_CELLS = 16_000
+_KEPT_BLOCKS = 200
 _KEPT_MODELS = 8
+
+
+class _Slot:
+    """A block, and the last view in which it was found to hold."""
+
+    def __init__(self) -> None:
+        self.lock = Lock()
+        self.block: Block | None = None
+        self.mark: object = None
 
 
 class View:
@@ -36,13 +48,15 @@ class View:
     With `wait=False` a method raises NotCachedError where it would query or compute.
     """
 
-    def __init__(self, database: Database, parsed: Memo[Model]) -> None:
-        self.database = database
-        self._parsed = parsed
+    def __init__(self, cache: "Cache") -> None:
+        self.database = cache.database
+        self._cache = cache
+        # A slot keeps this, and not the view, which would keep its models alive.
+        self._mark = object()
         kept = sa.select(*models.c["pollutant", "version", "digest"]).where(
             models.c.removed_at.is_(None)
         )
-        with database.read() as connection:
+        with self.database.read() as connection:
             self.stations = {site.station: site for site in catalog.monitors(connection)}
             self.live = registry.live_numbers(connection)
             self._digests = {
@@ -51,7 +65,6 @@ class View:
         zones = {None, *(station.timezone for station in self.stations.values())}
         self.expires = min(map(_next_midnight, zones))
         self._predictors: Memo[Predictor] = Memo(_KEPT_MODELS)
-        self._blocks: Memo[Block] = Memo(_KEPT_BLOCKS)
 
     def station(self, name: str) -> Station:
         """A monitor that must exist."""
@@ -86,18 +99,29 @@ class View:
     def block(
         self, predictor: Predictor, options: Options, day: date, *, wait: bool = True
     ) -> Block:
-        """The answers for all of a predictor's stations on a run of days that includes `day`."""
-        length = block_days(len(predictor.stations))
-        first = predictor.first_day
-        number = (day - first).days // length
+        """The answers for all of a predictor's stations on a run of days that includes `day`.
 
-        def compute() -> Block:
-            start = first + timedelta(number * length)
-            days = predictor.clip(start, start + timedelta(length - 1))
-            return self.answer(predictor, np.arange(len(predictor.stations)), *days, options)
-
-        key = (predictor, options, number)
-        return self._blocks.get(key, compute, wait=wait)
+        A block outlives a change to the store that touches nothing it has read.
+        """
+        length = block_days(predictor)
+        first = day.toordinal() // length * length
+        digest = self._digests[predictor.model.pollutant, predictor.number]
+        slot = self._cache.slots.get((digest, options, first, length), _Slot, wait=wait)
+        if not slot.lock.acquire(blocking=wait):
+            raise NotCachedError
+        try:
+            block = slot.block
+            if block is None or slot.mark is not self._mark:
+                if not wait:
+                    raise NotCachedError
+                start, end = predictor.clip(*map(date.fromordinal, (first, first + length - 1)))
+                everyone = np.arange(len(predictor.stations))
+                with self.database.read() as connection:
+                    block = answer(connection, predictor, everyone, start, end, options, block)
+                slot.block, slot.mark = block, self._mark
+            return block
+        finally:
+            slot.lock.release()
 
     def answer(
         self, predictor: Predictor, targets: Targets, start: date, end: date, options: Options
@@ -109,7 +133,7 @@ class View:
     def _predictor(self, pollutant: str, number: int, wait: bool) -> Predictor:
         def load() -> Predictor:
             with self.database.read() as connection:
-                model = self._parsed.get(
+                model = self._cache.models.get(
                     self._digests[pollutant, number],
                     lambda: registry.load(connection, pollutant, number).model,
                 )
@@ -122,27 +146,32 @@ class Cache:
     """Hands out the current view. One for each process."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
-        self._parsed: Memo[Model] = Memo(_KEPT_MODELS)
+        self.database = database
+        self.models: Memo[Model] = Memo(_KEPT_MODELS)
+        self.slots: Memo[_Slot] = Memo(_KEPT_BLOCKS)
         # Two, so that a request that began before a change cannot push out the new view.
         self._views: Memo[View] = Memo(2)
         self._expired_at = 0.0
+        # Blocks are computed side by side; threads inside BLAS would only fight them for cores.
+        threadpool_limits(1, "blas")
 
     def view(self, *, wait: bool = True) -> View:
         """A view that is no older than the revision, which is read before anything else."""
-        revision = self._database.revision() if wait else self._database.recent_revision()
+        revision = self.database.revision() if wait else self.database.recent_revision()
         if revision is None:
             raise NotCachedError
         key = (revision, self._expired_at)
-        view = self._views.get(key, lambda: View(self._database, self._parsed), wait=wait)
+        view = self._views.get(key, lambda: View(self), wait=wait)
         if time.time() < view.expires:
             return view
         self._expired_at = view.expires
         return self.view(wait=wait)
 
 
-def block_days(targets: int) -> int:
-    return min(max(BLOCK_CELLS // max(targets, 1), _BLOCK_DAYS[0]), _BLOCK_DAYS[1])
+def block_days(predictor: Predictor) -> int:
+    """How many days a block has. Blocks start at the ordinals that are multiples of this."""
+    stations = max(len(predictor.stations), 1)
+    return max(min(BLOCK_CELLS // stations, 1024), min(_MOST_BLOCK_CELLS // stations, 32), 1)
 
 
 def _next_midnight(name: str | None) -> float:

@@ -10,16 +10,17 @@ import numpy as np
 from wolfcast.inference.panel import Doubles
 from wolfcast.observations.panels import load_panel
 from wolfcast.predictions.block import as_measured
-from wolfcast.predictions.cache import View, block_days
+from wolfcast.predictions.cache import View
 from wolfcast.predictions.choice import Options
 from wolfcast.predictions.predictor import Predictor
 from wolfcast.predictions.queries import FilledQuery, check_range
 from wolfcast.predictions.schemas import FilledItem
-from wolfcast.predictions.series import Position, resume, walk
+from wolfcast.predictions.series import Position, resume, spans, walk
 from wolfcast.stations.catalog import Station
 from wolfcast.variables import Pollutant
 
 COLUMNS = tuple(FilledItem.model_fields)
+_CELLS_AT_ONCE = 40_000
 
 
 class Filled(NamedTuple):
@@ -74,11 +75,8 @@ def filled_rows(
     stations = stations_asked(view, query.station)
     for predictor in view.predictors(query.pollutant, query.version):
         pollutant = predictor.model.pollutant
-        first = resume(pollutant, query.start, after).toordinal()
-        step = block_days(len(stations))
-        for ordinal in range(first, query.end.toordinal() + 1, step):
-            start = date.fromordinal(ordinal)
-            end = date.fromordinal(min(ordinal + step - 1, query.end.toordinal()))
+        first = resume(pollutant, query.start, after)
+        for start, end in spans(first, query.end, max(_CELLS_AT_ONCE // max(len(stations), 1), 1)):
             filled = fill(view, pollutant, predictor, stations, start, end)
             columns, rows = np.nonzero(np.isfinite(np.fmax(filled.measured, filled.estimate)).T)
             days = [start + timedelta(offset) for offset in range((end - start).days + 1)]

@@ -1,5 +1,6 @@
 """A map: predictions at the centres of a grid's cells, for a day or as a mean over days."""
 
+import math
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -7,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from wolfcast.errors import InvalidError
-from wolfcast.inference.panel import Doubles
-from wolfcast.predictions.block import DECIMALS
+from wolfcast.inference.panel import Doubles, Indices
+from wolfcast.predictions.ahead import ahead
+from wolfcast.predictions.block import DECIMALS, Block
 from wolfcast.predictions.cache import View
 from wolfcast.predictions.predictor import Predictor, points_at
 from wolfcast.predictions.queries import MAX_GRID_DAYS, MAX_GRID_VALUES, GridQuery, check_range
 from wolfcast.predictions.replies import Yardstick
 
-# Cells times days in one call to the model, which bounds the memory.
-_AT_ONCE = 60_000
+# In one call to the model, for one day. Fewer go with more days, which bounds the memory.
+_POINTS_AT_ONCE = 5000
 
 
 class Box(NamedTuple):
@@ -53,11 +55,14 @@ def predict_surface(view: View, query: GridQuery, yardstick: Yardstick) -> Surfa
     layers = {name: np.full(len(latitude), np.nan) for name in names}
     kinds: set[str] = set()
     first, last = predictor.clip(start, end)
-    step = _AT_ONCE // max((last - first).days + 1, 1)
-    for offset in range(0, len(reached) if first <= last else 0, step):
-        some = reached[offset : offset + step]
+    step = _POINTS_AT_ONCE // max(math.isqrt(max((last - first).days, 0)), 1)
+    pieces = np.split(reached, range(step, len(reached), step)) if first <= last else []
+
+    def answer(some: Indices) -> Block:
         points = points_at(latitude[some], longitude[some])
-        block = view.answer(predictor, points, first, last, options)
+        return view.answer(predictor, points, first, last, options)
+
+    for some, block in zip(pieces, ahead(answer, pieces), strict=True):
         kinds |= {question.kind for question in block.questions}
         days = (~block.unanswered).sum(axis=1)
         layers["days"][some] = days

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from wolfcast.errors import InvalidError
-from wolfcast.inference.panel import Indices, Mask
+from wolfcast.inference.panel import Indices
+from wolfcast.predictions.ahead import ahead
 from wolfcast.predictions.answering import Targets
 from wolfcast.predictions.block import Block
 from wolfcast.predictions.cache import View, block_days
@@ -19,7 +21,7 @@ from wolfcast.predictions.replies import Json, Yardstick, csv_rows, prediction
 from wolfcast.stations.catalog import Station
 from wolfcast.variables import POLLUTANTS, Pollutant
 
-# One station is answered alone, this many days at a time, where a shared block is much shorter.
+# One place is answered alone, this many days at a time.
 _DAYS_ALONE = 732
 
 
@@ -55,29 +57,34 @@ def walk(
 ) -> Iterator[Run]:
     """Answer for a place, or for every station, one block at a time."""
     predictor.check(options)
-    names: Sequence[str | None] = predictor.places.names
-    asked: Mask = np.ones(len(names), bool)
     alone: Targets | None = None
     if isinstance(place, Point):
         alone = place.reached_by(predictor)
     elif place is not None:
-        asked = np.arange(len(names)) == predictor.row_of(place)
-        if 2 * block_days(len(names)) < _DAYS_ALONE:
-            alone = np.flatnonzero(asked)
-    if place is not None and alone is not None:
-        names, asked = [place.station], np.ones(1, bool)
-    day, end = predictor.clip(start, end)
-    while day <= end:
-        if alone is None:
-            block = view.block(predictor, options, day)
-        else:
-            last = min(end, day + timedelta(_DAYS_ALONE - 1))
-            block = view.answer(predictor, alone, day, last, options)
-        first, stop = (day - block.start).days, (end - block.start).days + 1
-        columns, rows = np.nonzero(~block.unanswered[:, first:stop].T & asked)
+        alone = np.array([predictor.row_of(place)])
+    names = predictor.places.names if place is None else [place.station]
+    start, end = predictor.clip(start, end)
+    if start > end:
+        return
+    if alone is None:
+        length = block_days(predictor)
+        firsts = range(start.toordinal() // length * length, end.toordinal() + 1, length)
+        blocks = ahead(partial(view.block, predictor, options), map(date.fromordinal, firsts))
+    else:
+        blocks = (
+            view.answer(predictor, alone, *days, options) for days in spans(start, end, _DAYS_ALONE)
+        )
+    for block in blocks:
+        first, stop = max((start - block.start).days, 0), (end - block.start).days + 1
+        columns, rows = np.nonzero(~block.unanswered[:, first:stop].T)
         if len(rows):
             yield Run(predictor, block, names, rows, columns + first)
-        day = block.start + timedelta(block.cells.shape[1])
+
+
+def spans(start: date, end: date, days: int) -> Iterator[tuple[date, date]]:
+    """The first and last day of each piece of a range."""
+    for first in range(start.toordinal(), end.toordinal() + 1, days):
+        yield date.fromordinal(first), date.fromordinal(min(first + days - 1, end.toordinal()))
 
 
 def runs(view: View, query: SeriesQuery, after: Position | None = None) -> Iterator[Run]:

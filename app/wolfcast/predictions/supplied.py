@@ -12,7 +12,7 @@ import numpy as np
 from wolfcast.errors import InvalidError, TooLargeError, WolfcastError
 from wolfcast.inference.panel import Indices, Panel
 from wolfcast.predictions.answering import Panels, answer_from, stored_panels
-from wolfcast.predictions.cache import View, block_days
+from wolfcast.predictions.cache import View
 from wolfcast.predictions.choice import Options
 from wolfcast.predictions.place import Point
 from wolfcast.predictions.predictor import Predictor
@@ -22,6 +22,7 @@ from wolfcast.predictions.rows import Rows, overlay, with_points
 from wolfcast.stations.catalog import Station
 
 MAX_ROUNDS = 200
+_CELLS_AT_ONCE = 24_000
 
 
 def predict_rows(view: View, rows: Rows, query: RowsQuery, yardstick: Yardstick) -> list[Json]:
@@ -87,7 +88,8 @@ def _windows(rows: Rows, usable: Indices) -> list[tuple[date, date, list[Indices
     """Runs of days short enough to answer at once, each with its rounds of rows."""
     if not len(usable):
         return []
-    window = (rows.day[usable] - rows.day[usable].min()) // block_days(len(rows.places))
+    days = min(max(_CELLS_AT_ONCE // len(rows.places), 32), 2048)
+    window = (rows.day[usable] - rows.day[usable].min()) // days
     if len(np.unique(np.stack([window, rows.repeat[usable]]), axis=1).T) > MAX_ROUNDS:
         raise TooLargeError(
             "too_many_rounds",
@@ -97,9 +99,9 @@ def _windows(rows: Rows, usable: Indices) -> list[tuple[date, date, list[Indices
     windows = []
     for number in np.unique(window):
         inside = usable[window == number]
-        days, repeats = rows.day[inside], rows.repeat[inside]
+        ordinals, repeats = rows.day[inside], rows.repeat[inside]
         rounds = [inside[repeats == repeat] for repeat in np.unique(repeats)]
-        windows.append((date.fromordinal(days.min()), date.fromordinal(days.max()), rounds))
+        windows.append((date.fromordinal(ordinals.min()), date.fromordinal(ordinals.max()), rounds))
     return windows
 
 

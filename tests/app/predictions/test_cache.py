@@ -1,5 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from threading import Event
 
 import pytest
@@ -10,6 +11,8 @@ from tests.support.asking import ask
 from tests.support.servers import wait_for
 from tests.support.trained import network, upload
 from wolfcast.api.application import create_app
+from wolfcast.predictions import cache
+from wolfcast.predictions.choice import Options
 from wolfcast.predictions.memo import Memo, NotCachedError
 
 DAY = "2024-12-10"
@@ -33,17 +36,31 @@ def test_once_cached_only_the_revision_is_ever_queried(served):
     statements = []
     engine = served.app.state.database.engine
     sa.event.listen(engine, "before_cursor_execute", lambda *event: statements.append(event[2]))
-    ask(served, "2024-06-01", "SIM03", threshold=20)
+    ask(served, "2024-12-09", "SIM03", threshold=20)
     assert all("FROM revision" in statement for statement in statements)
 
 
+def test_a_block_outlives_only_the_changes_that_it_cannot_see(served, monkeypatch):
+    monkeypatch.setattr(cache, "BLOCK_CELLS", 4 * 50)
+
+    def block():
+        view = served.app.state.predictions.view()
+        return view.block(view.predictors("pm25", None)[0], Options(), date(2024, 8, 1))
+
+    before, days = block(), network()[1]
+    upload(served, observations=days.query(f"date == '{DAY}'").assign(pm25=500))
+    assert block() is before
+    upload(served, observations=days.query("date == '2024-05-01'").assign(pm25=500))
+    assert block() is not before
+
+
 def test_a_view_ends_at_the_next_midnight_of_any_station(served):
-    cache = served.app.state.predictions
-    view = cache.view()
+    predictions = served.app.state.predictions
+    view = predictions.view()
     assert 0 < view.expires - time.time() <= 16 * 3600
     assert view.expires % 86400 in (0, 16 * 3600)
     view.expires = time.time()
-    assert cache.view() is not view
+    assert predictions.view() is not view
 
 
 def test_an_entry_is_computed_once_for_all_who_ask():
