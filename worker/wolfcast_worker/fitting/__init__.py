@@ -1,0 +1,1 @@
+"""From rows, a recipe and a seed to a regressor: the one path for jobs and estimators."""

@@ -1,0 +1,91 @@
+"""The threads of one fit, with its progress and its checkpoints."""
+
+import json
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+from safetensors import numpy as safetensors
+from threadpoolctl import threadpool_limits
+
+from wolfcast_worker.fitting.watcher import Unwatched, Watcher
+from wolfcast_worker.optimizers import Optimizer
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CHECKPOINT_SECONDS = 5.0
+
+
+class Crew:
+    """Only `pause` may be called from the crew's own threads."""
+
+    def __init__(self, watcher: Watcher, checkpoints: bool) -> None:
+        self.watcher = watcher
+        self.threads = max(1, watcher.threads)
+        self._pool = ThreadPoolExecutor(self.threads, "wolf")
+        self._dismissed = False
+        self._start, self._width = 0.0, 1.0
+        self._saved = safetensors.load(watcher.restored) if checkpoints and watcher.restored else {}
+        self._saved_at = -math.inf if checkpoints else math.inf
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """The results in the items' order, while this thread stays free to hear a cancel."""
+        futures = [self._pool.submit(work, item) for item in items]
+        self.watcher.check()
+        while wait(futures, timeout=0.2).not_done:
+            self.watcher.check()
+        return [future.result() for future in futures]
+
+    def pause(self) -> None:
+        if self._dismissed:
+            raise CancelledError
+
+    def dismiss(self) -> None:
+        self._dismissed = True
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    @contextmanager
+    def share(self, start: float, end: float) -> Iterator[None]:
+        """Inside, progress from 0 to 1 covers this part of the progress outside."""
+        outer = self._start, self._width
+        self._start, self._width = self._start + start * self._width, (end - start) * self._width
+        yield
+        self._start, self._width = outer
+
+    def report(self, fraction: float, stage: str, error: float | None = None) -> None:
+        known = error if error is not None and math.isfinite(error) else None
+        self.watcher.report(min(1.0, self._start + fraction * self._width), stage, known)
+
+    def checkpoint(self, search: str, optimizer: Optimizer, notes: Any) -> None:
+        """Saves a search, unless one was saved moments ago. What is not saved is done again."""
+        if time.monotonic() - self._saved_at < CHECKPOINT_SECONDS:
+            return
+        state = optimizer.state() | {"notes": np.array(bytearray(json.dumps(notes).encode()))}
+        self._saved |= {f"{search}/{name}": np.array(a, order="C") for name, a in state.items()}
+        self.watcher.save(safetensors.save(self._saved))
+        self._saved_at = time.monotonic()
+
+    def resume(self, search: str, optimizer: Optimizer) -> Any:
+        """Puts the optimizer where it was saved and returns its notes, or None if it never was."""
+        prefix = f"{search}/"
+        state = {n.removeprefix(prefix): a for n, a in self._saved.items() if n.startswith(prefix)}
+        if not state:
+            return None
+        optimizer.restore(state)
+        return json.loads(state["notes"].tobytes())
+
+
+@contextmanager
+def crew_for(watcher: Watcher | None, checkpoints: bool = True) -> Iterator[Crew]:
+    """BLAS gets one thread, since its sums depend on how it divides the work."""
+    crew = Crew(watcher or Unwatched(), checkpoints)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield crew
+    finally:
+        crew.dismiss()

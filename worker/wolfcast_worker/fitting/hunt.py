@@ -1,0 +1,41 @@
+"""The loop that every search runs: ask, score, tell, report, save."""
+
+from collections.abc import Callable
+from typing import Any
+
+from wolfcast.recipes.settings import NetworkSettings
+from wolfcast_worker import optimizers
+from wolfcast_worker.fitting.crew import Crew
+from wolfcast_worker.optimizers import Optimizer
+
+
+def create(settings: NetworkSettings, dimensions: int, bits: int, seed: int) -> Optimizer:
+    """The recipe's optimizer. A binary one gets so many bits for each dimension."""
+    name = str(settings.optimizer)
+    width = max(1, dimensions) * (bits if optimizers.OPTIMIZERS[name].binary else 1)
+    tuning = settings.tuning.model_dump(exclude_none=True)
+    return optimizers.create(name, width, settings.population, settings.iterations, seed, tuning)
+
+
+def hunt(
+    optimizer: Optimizer,
+    iterate: Callable[[dict[str, Any]], float],
+    notes: dict[str, Any],
+    enough: float,
+    crew: Crew,
+    name: str,
+    member: int = 0,
+) -> dict[str, Any]:
+    """Iterates until the budget is spent or the error is below `enough`, resuming if it can.
+
+    `iterate` asks, tells and returns the lowest RMSE so far. It keeps whatever else it must
+    remember in the JSON-able notes, which come back with the convergence `curve` added.
+    """
+    key = f"{name} {member}"
+    notes = crew.resume(key, optimizer) or notes | {"curve": []}
+    curve = notes["curve"]
+    while not optimizer.done and not (curve and curve[-1] < enough):
+        curve.append(iterate(notes))
+        crew.checkpoint(key, optimizer, notes)
+        crew.report(optimizer.progress, f"{name}: search", curve[-1])
+    return notes

@@ -1,0 +1,177 @@
+"""An optimizer searches a network's weights and biases (PM10 paper, 2.2), and SGD refines them."""
+
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from wolfcast.inference.network import Network
+from wolfcast.inference.panel import Doubles, Floats
+from wolfcast.recipes.settings import WeightSearch
+from wolfcast_worker.fitting.crew import Crew
+from wolfcast_worker.fitting.designs import Design, Space
+from wolfcast_worker.fitting.hunt import create, hunt
+from wolfcast_worker.fitting.learned import Learned, figure
+from wolfcast_worker.fitting.refinement import Refined, refine, refine_again
+from wolfcast_worker.fitting.rows import Examples
+from wolfcast_worker.networks.lanes import LANES
+from wolfcast_worker.networks.scoring import decode_bits
+from wolfcast_worker.networks.trainee import Trainee
+from wolfcast_worker.optimizers.base import Positions
+from wolfcast_worker.optimizers.pack import Pack
+
+# A wolf drops out once its error on the first n rows is 1 + this / √n times the third leader's.
+_DOUBT = 2.0
+
+
+def learn_weights(
+    settings: WeightSearch, train: Examples, validation: Examples, seed: int, crew: Crew
+) -> Learned:
+    """Each member has a search of its own, on the training rows.
+
+    The paper does not say how BGWO and SGD share the work. Here SGD starts from the best wolf, and
+    the validation rows decide how much of it is kept, which may be none.
+    """
+    designs = _spread_designs(settings, seed)
+    starts = _search_all(designs, settings, train, seed, crew)
+
+    def member(rank: int) -> tuple[float, Refined]:
+        design, start = designs[rank], starts[rank]
+        trainee = _trainee(design, settings, train, seed + rank, crew, start.first)
+        first = validation.error(trainee)
+        trainee.weights[:] = start.best
+        return first, refine(trainee, design, settings, train, validation, float(settings.refine))
+
+    first_errors, results = zip(*crew.map(member, range(len(designs))), strict=True)
+    shares = [result.share for result in results]
+
+    def again(rows: Examples, crew: Crew) -> list[Network]:
+        # The search is how these weights are fitted, so other rows get one of their own.
+        starts = _search_all(designs, settings, rows, seed, crew)
+
+        def member(rank: int) -> Network:
+            design = designs[rank]
+            start = partial(_trainee, design, settings, rows, seed + rank, crew, starts[rank].best)
+            return refine_again(start, design, settings, rows, shares[rank])
+
+        return crew.map(member, range(len(designs)))
+
+    stages = {"start": fmean(first_errors)}
+    if settings.optimizer:
+        stages[settings.optimizer] = fmean(result.error_before for result in results)
+    if settings.refine:
+        stages["sgd"] = fmean(result.error_after for result in results)
+    record = {
+        "curve": [figure(error) for error in starts[0].curve],
+        "curve_rows": "training",
+        "members": [result.describe() for result in results],
+        "stages": {stage: figure(error) for stage, error in stages.items()},
+    }
+    return Learned([result.network for result in results], record, again)
+
+
+def _spread_designs(settings: WeightSearch, seed: int) -> list[Design]:
+    """A Latin hypercube over the settings that are ranges, so that the members differ."""
+    space, count = Space(settings), settings.members
+    places = np.tile((np.arange(count) + 0.5) / count, (len(space.axes), 1))
+    return [space.design(at) for at in np.random.default_rng(seed).permuted(places, axis=1).T]
+
+
+def _trainee(
+    design: Design,
+    settings: WeightSearch,
+    train: Examples,
+    seed: int,
+    crew: Crew,
+    weights: Floats | float = 0.0,
+) -> Trainee:
+    trainee = Trainee(design.sizes(train.inputs), settings.activation, seed, crew.pause)
+    trainee.weights[:] = weights
+    return trainee
+
+
+class Start:
+    """The best wolf's weights after the first iteration and after the last, and its curve."""
+
+    def __init__(self, first: Floats, best: Floats, curve: list[float]) -> None:
+        self.first, self.best, self.curve = first, best, curve
+
+
+def _search_all(
+    designs: list[Design], settings: WeightSearch, train: Examples, seed: int, crew: Crew
+) -> list[Start]:
+    starts = []
+    rows = train.first(settings.search_rows)
+    enough = settings.stop_error * float(np.ptp(train.observed))
+    for rank, design in enumerate(designs):
+        if settings.optimizer is None:
+            trainee = _trainee(design, settings, train, seed + rank, crew)
+            trainee.randomise()
+            starts.append(Start(trainee.weights, trainee.weights, []))
+            continue
+        search = _Search(design, settings, rows, seed + rank, crew)
+        pack = search.optimizer.ask()
+        with crew.share(0.7 * rank / len(designs), 0.7 * (rank + 1) / len(designs)):
+            notes = hunt(search.optimizer, search.iterate, {}, enough, crew, settings.name, rank)
+        first, best = map(search.weights, (pack[notes["first"]], search.optimizer.best_position))
+        starts.append(Start(first, best, notes["curve"]))
+    return starts
+
+
+class _Search:
+    def __init__(
+        self, design: Design, settings: WeightSearch, rows: Examples, seed: int, crew: Crew
+    ) -> None:
+        self.settings, self.rows, self.crew = settings, rows, crew
+        self.trainees = [_trainee(design, settings, rows, seed, crew) for _ in range(crew.threads)]
+        self.addresses, scales = self.trainees[0].layout.genes()
+        self.scales = scales * np.float32(settings.weight_bound)
+        self.optimizer = create(settings, len(scales), settings.bits, seed)
+        self.unlimited = np.full(len(rows.blocks), np.inf)
+
+    def iterate(self, notes: dict[str, Any]) -> float:
+        pack, limits = self.optimizer.ask(), self._limits()
+        fitness = np.empty(len(pack))
+
+        def score(thread: int) -> None:
+            trainee, sums = self.trainees[thread], self.unlimited.copy()
+            for wolf in range(thread, len(pack), len(self.trainees)):
+                self.crew.pause()
+                fitness[wolf] = self._error(trainee, pack[wolf], limits, sums)
+
+        self.crew.map(score, range(len(self.trainees)))
+        notes.setdefault("first", int(fitness.argmin()))
+        self.optimizer.tell(fitness)
+        return float(self.optimizer.best_fitness**0.5)
+
+    def weights(self, position: Positions) -> Floats:
+        self._decode(self.trainees[0], position)
+        return self.trainees[0].weights.copy()
+
+    def _limits(self) -> Doubles:
+        """The running sums of squared errors past which a wolf will not become a leader."""
+        optimizer = self.optimizer
+        if not (self.settings.race and isinstance(optimizer, Pack)):
+            return self.unlimited
+        if np.isinf(optimizer.leader_fitness[-1]):
+            return self.unlimited
+        sums = self.unlimited.copy()
+        total = self._error(self.trainees[0], optimizer.leaders[-1], self.unlimited, sums)
+        seen = LANES * np.arange(1, len(sums) + 1)
+        return np.minimum(sums * (1 + _DOUBT / np.sqrt(seen)), total)
+
+    def _error(
+        self, trainee: Trainee, position: Positions, limits: Doubles, sums: Doubles
+    ) -> float:
+        self._decode(trainee, position)
+        return trainee.error(self.rows.blocks, self.rows.scaling.root, limits, sums)
+
+    def _decode(self, trainee: Trainee, position: Positions) -> None:
+        if self.optimizer.binary:
+            planes = position.reshape(self.settings.bits, -1)
+            decode_bits(
+                trainee.weights, self.addresses, self.scales, planes, np.empty_like(planes[0])
+            )
+        else:
+            trainee.weights[self.addresses] = (2 * position - 1) * self.scales
