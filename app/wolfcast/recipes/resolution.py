@@ -26,7 +26,7 @@ _FIELDS = {
         "trees": Boosting,
     }.items()
 }
-_SYMBOLS = {"θ": "theta", "σ": "sigma", "φ": "phi", "ϕ": "phi"}
+SYMBOLS = {"θ": "theta", "σ": "sigma", "φ": "phi", "ϕ": "phi"}
 
 
 def resolve(
@@ -39,7 +39,7 @@ def resolve(
     """The preset with the overrides applied, each to every learner that has such a setting."""
     _require("algorithm", algorithm, ALGORITHMS)
     _require("preset", preset, PRESETS)
-    given = {_SYMBOLS.get(name, name): value for name, value in (parameters or {}).items()}
+    given = {SYMBOLS.get(name, name): value for name, value in (parameters or {}).items()}
     names = BLEND if algorithm == "auto" else (algorithm,)
     for name in given:
         _require("parameter", name, sorted(parameter_names(algorithm)))

@@ -41,7 +41,7 @@ def tanh(z: Lanes) -> Lanes:
 
 @routine
 def activate(memory: Floats, values: int, slopes: int, biases: int, units: int, kind: int) -> None:
-    """Adds the biases and applies the activation in place. Notes its slopes, unless `slopes` is 0."""
+    """Adds the biases and activates in place. Notes the slopes, unless their address is 0."""
     for unit in range(units):
         value = load(memory, values + unit * LANES) + element(memory, biases + unit)
         slope = spread(1.0)

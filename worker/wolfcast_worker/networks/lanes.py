@@ -80,6 +80,11 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(function, values)
 
 
+def _below(builder: Any, a: Any, b: Any) -> Any:
+    """A comparison gives 1 where it holds and 0 elsewhere."""
+    return builder.uitofp(builder.fcmp_ordered("<", a, b), _FLOATS)
+
+
 def _define_operator(symbol: Callable[..., Any], emit: Callable[..., Any]) -> None:
     extending.type_callable(symbol)(
         lambda _: lambda left, right: _LANES if _LANES in (left, right) else None
@@ -92,10 +97,8 @@ _define_operator(operator.add, ir.IRBuilder.fadd)
 _define_operator(operator.sub, ir.IRBuilder.fsub)
 _define_operator(operator.mul, ir.IRBuilder.fmul)
 _define_operator(operator.truediv, ir.IRBuilder.fdiv)
-# A comparison gives 1 where it holds and 0 elsewhere.
-_define_operator(
-    operator.lt, lambda builder, a, b: builder.uitofp(builder.fcmp_ordered("<", a, b), _FLOATS)
-)
+_define_operator(operator.lt, _below)
+_define_operator(operator.gt, lambda builder, a, b: _below(builder, b, a))
 
 
 @_intrinsic
