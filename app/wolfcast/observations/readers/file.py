@@ -12,7 +12,8 @@ from wolfcast.observations.readers.archives import Member, unpack
 from wolfcast.observations.readers.child import isolated
 from wolfcast.observations.readers.options import ReadOptions
 from wolfcast.observations.readers.tables import documents
-from wolfcast.observations.readers.tables.grids import Delimited, Grid, Parquet, Row
+from wolfcast.observations.readers.tables.delimited import Delimited
+from wolfcast.observations.readers.tables.grids import Grid, Parquet, Row
 from wolfcast.observations.readers.tables.names import key
 from wolfcast.observations.readers.tables.table import Table
 from wolfcast.observations.readers.tables.workbook import export_sheets

@@ -22,7 +22,7 @@ def read_station_lists(path: Path, options: ReadOptions) -> list[Site]:
     if not sites:
         raise InvalidError(
             "unknown_format",
-            "No stations were found. A table of them needs a column called station, and may have name, "
-            "latitude, longitude, elevation_m and timezone. Map other names in columns.",
+            "No stations were found. A table of them needs a column called station, and may "
+            "have name, latitude, longitude, elevation_m and timezone. Map other names in columns.",
         )
     return sites

@@ -17,7 +17,7 @@ _DATE = "Date(dd:mm:yyyy)"
 
 def read(file: File) -> Iterator[Batch] | None:
     """AOD brought to 550 nm by the Ångström law. A reply of only its banner has no data."""
-    if table := file.table(_DATE):
+    if table := file.table(_DATE, "AERONET_Site_Name") or file.table(_DATE, "AERONET_Site"):
         return _retrievals(table)
     banner = file.start.startswith(b"AERONET") and all(row.line < 7 for row in file.grid.head)
     return iter(()) if banner else None

@@ -44,7 +44,9 @@ def _retrievals(table: Table) -> Iterator[Batch]:
     for cells in table.chunks():
         aod = cells.numbers(band, fills=_FILLS) * factor
         if flags:
-            aod = aod.where(best_quality(cells.numbers(*flags).fillna(0).to_numpy(np.int64)))
+            aod = aod.where(
+                best_quality(np.asarray(cells.numbers(*flags).fillna(0).clip(0, 0xFFFF), np.int64))
+            )
         # Earth Engine's `id` is the image's; AppEEARS' is the user's name for the point.
         ids = ["station", "name"] + ["code"] * (key(band) != key(BAND))
         station, sites = _places(cells, layout, ids)
@@ -70,7 +72,7 @@ def _places(cells: Cells, layout: Layout, ids: list[str]) -> "tuple[pd.Series[st
     details = layout.details(cells, layout.text(cells, *ids))
     if "latitude" not in details or "longitude" not in details:
         point = cells.text(".geo").str.extract(_POINT)
-        details[list(point)] = point.apply(pd.to_numeric, errors="coerce")
+        details[["longitude", "latitude"]] = point.apply(pd.to_numeric, errors="coerce")
     if layout.first(*ids):
         return station_ids(cells, details["station"]), sites_of(details)
     if details["latitude"].notna().any():

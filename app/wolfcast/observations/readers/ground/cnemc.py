@@ -26,7 +26,7 @@ def read(file: File) -> Iterator[Batch] | None:
 
 def _hours(table: Table) -> Iterator[Batch]:
     stamps = Stamps(
-        table, lambda cells: (cells.text("date") + " " + cells.text("hour")).rename("date")
+        table, lambda cells: (cells.code("date") + " " + cells.code("hour")).rename("date")
     )
     stations = [index for index, name in enumerate(table.names) if index >= len(_KEYS) and name]
     table.used.update(stations)

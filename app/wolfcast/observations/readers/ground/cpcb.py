@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wolfcast.observations.readers.batch import Batch
 from wolfcast.observations.readers.file import File
 from wolfcast.observations.readers.ordinary import Ordinary
-from wolfcast.observations.readers.tables.grids import Delimited
+from wolfcast.observations.readers.tables.delimited import Delimited
 from wolfcast.observations.readers.tables.names import Meaning, key
 from wolfcast.observations.readers.tables.rows import (
     batches,
@@ -73,5 +73,5 @@ def _report(file: File, grid: Delimited, first: Table) -> Iterator[Batch]:
             start = starts.read(cells)
             span = ends.read(cells)["wall"] - start["wall"]
             rows = on_clock(cells, start, file.options.zone).join(cells.measures(_COLUMNS))
-            rows = rows.assign(station=station, span=span.clip(lower=INSTANT))
+            rows = rows.assign(station=station, span=span.mask(span < INSTANT, INSTANT))
             yield from batches(cells, rows[span.notna()])

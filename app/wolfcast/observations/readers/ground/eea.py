@@ -54,7 +54,7 @@ def _values(table: Table) -> Iterator[Batch]:
     starts = Stamps.of(table, "Start", "DatetimeBegin")
     ends = Stamps.of(table, "End", "DatetimeEnd")
     for chunk in table.chunks():
-        pollutant = chunk.text("Pollutant", "AirPollutant")
+        pollutant = chunk.code("Pollutant", "AirPollutant")
         long = Long(chunk, pollutant, lambda name: particles(_CODES.get(name, name)))
         cells = long.cells
         point, code = cells.text("Samplingpoint"), cells.text("AirQualityStationEoICode")
@@ -70,9 +70,8 @@ def _values(table: Table) -> Iterator[Batch]:
         long_run = span.isna() | (span > DAY + HOUR)
         cells.reject(period[long_run], "is not a period of a day or less")
         # Hours are on UTC+1 in every country. Days are the country's own.
-        naive = stamps["offset"].isna() & (table.options.zone is None)
-        stamps["offset"] = stamps["offset"].mask(naive, HOUR)
-        rows = on_clock(cells, stamps, table.options.zone)
+        stamps["offset"] = stamps["offset"].fillna(pd.Timedelta(HOUR))
+        rows = on_clock(cells, stamps, None)
         daily = span >= DAY - HOUR
         rows["start"] = rows["start"].mask(daily, stamps["wall"].dt.round("D"))
         verified = cells.numbers("Verification") == 1

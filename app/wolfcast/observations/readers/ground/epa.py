@@ -44,9 +44,9 @@ def _download(table: Table) -> Iterator[Batch]:
     dates = Stamps.of(table, "Date", usual_order="mdy")
     value = [name for name in table.names if key(name).endswith("concentration")]
     for chunk in table.chunks():
-        long = Long(chunk, chunk.text("AQS Parameter Code"), _DAILY.get)
+        long = Long(chunk, chunk.code("AQS Parameter Code"), _DAILY.get)
         cells = long.cells
-        site = station_ids(cells, cells.text("Site ID", "AQS_SITE_ID"))
+        site = station_ids(cells, cells.code("Site ID", "AQS_SITE_ID"))
         rows, sites = _placed(long, site.mask(site != "", site.str.zfill(9)))
         rows = rows.join(long.spread(cells.text(*value), cells.text("Units")))
         rows["start"] = dates.days(cells)
@@ -63,7 +63,7 @@ def _daily(table: Table) -> Iterator[Batch]:
     for chunk in table.chunks():
         # What people breathed includes the wildfires that regulators set aside.
         chunk = chunk.where(~chunk.text("Event Type").str.contains("exclu", case=False))
-        long = Long(chunk, chunk.text("Parameter Code"), _DAILY.get)
+        long = Long(chunk, chunk.code("Parameter Code"), _DAILY.get)
         cells = long.cells
         rows, sites = _placed(long, _site_ids(cells))
         rows = rows.join(long.spread(cells.text("Arithmetic Mean"), cells.text("Units of Measure")))
@@ -85,7 +85,7 @@ def _hourly(table: Table) -> Iterator[Batch]:
 
     stamps = Stamps(table, text, "mdy")
     for chunk in table.chunks():
-        long = Long(chunk, chunk.text("Parameter Code"), _HOURLY.get)
+        long = Long(chunk, chunk.code("Parameter Code"), _HOURLY.get)
         cells = long.cells
         rows, sites = _placed(long, _site_ids(cells))
         values = long.spread(cells.text("Sample Measurement"), cells.text("Units of Measure"))
@@ -94,7 +94,7 @@ def _hourly(table: Table) -> Iterator[Batch]:
 
 
 def _site_ids(cells: Cells) -> "pd.Series[str]":
-    state, county, site = (station_ids(cells, cells.text(name)) for name in _SITE[:3])
+    state, county, site = (station_ids(cells, cells.code(name)) for name in _SITE[:3])
     padded = state.str.zfill(2) + county.str.zfill(3) + site.str.zfill(4)
     return padded.mask((state == "") | (county == "") | (site == ""), "")
 
@@ -106,7 +106,7 @@ def _placed(long: Long, station: "pd.Series[str]") -> tuple[pd.DataFrame, list[S
     details = site_details(
         cells, station, name=name, latitude=f"{prefix}Latitude", longitude=f"{prefix}Longitude"
     )
-    instrument = long.parameter + "-" + cells.text("POC")
+    instrument = long.parameter + "-" + cells.code("POC")
     return pd.DataFrame({"station": station, "instrument": instrument}), sites_of(details)
 
 

@@ -112,7 +112,7 @@ def _export(table: Table) -> Iterator[Batch]:
     for chunk in table.chunks():
         long = Long(chunk, chunk.text("parameter"), particles)
         cells = long.cells
-        station = station_ids(cells, cells.text("location_id", "location"))
+        station = station_ids(cells, cells.code("location_id", "location"))
         details = site_details(
             cells,
             station,
@@ -126,7 +126,7 @@ def _export(table: Table) -> Iterator[Batch]:
             rows = on_clock(cells, utc.read(cells), UTC)
         else:
             rows = on_clock(cells, stamps, table.options.zone)
-        rows = rows.assign(station=station, instrument=cells.text("sensors_id", "sensor_id"))
+        rows = rows.assign(station=station, instrument=cells.code("sensors_id", "sensor_id"))
         series = rows[["station", "instrument"]].assign(parameter=long.parameter)
         rows["span"] = cadence(series, rows["start"], or_daily=True)
         # OpenAQ stamps a period's end.

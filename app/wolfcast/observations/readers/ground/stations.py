@@ -21,7 +21,11 @@ def read_located(file: File) -> Iterator[Batch] | None:
     """A table that can be nothing else: stations with coordinates, and no values."""
     header = best_header(file.grid.head, file.options, lambda names: "latitude" in names)
     layout = Layout(file.under(header)) if header else None
-    if layout and layout.first(*_IDS) and not layout.first("date", "time", "value", *MEASURES):
+    if (
+        layout
+        and layout.first(*_IDS)
+        and not layout.first("date", "time", "day", "value", *MEASURES)
+    ):
         return _sites(layout)
     return None
 

@@ -84,11 +84,11 @@ def _spelled(text: str, order: Callable[[], str]) -> Stamp:
     if re.fullmatch(r"(19|2\d)\d\d-\d\d-\d\d([T ][01]\d:.*)?", text):
         with suppress(ValueError):
             return _stamp(datetime.fromisoformat(text), len(text) > 10)
-    if re.fullmatch(r"1\.\d{7,12}[eE]\+?12", text):  # Earth Engine's milliseconds
+    if re.fullmatch(r"1\.\d{1,12}[eE]\+?12", text):  # Earth Engine's milliseconds
         text = f"{float(text):.0f}"
-    if re.fullmatch(r"\d+(\.\d+)?", text) and len(text.removesuffix(".0")) != 8:
+    if re.fullmatch(r"\d+(\.\d+)?", text) and not re.fullmatch(r"\d{8}(\.0)?", text):
         return _counted(text.removesuffix(".0"))
-    day, clock = _split(text.removesuffix(".0") if len(text) == 10 else text)
+    day, clock = _split(re.sub(r"^(\d{8})\.0\b", r"\1", text))
     return _at(_day(day, order), clock)
 
 
@@ -151,9 +151,7 @@ def _counted(text: str) -> Stamp:
         seconds = int(text) // (1000 if len(text) > 10 else 1)
         return Stamp(_EPOCH + timedelta(seconds=seconds), timedelta(0), True)
     if 25_569 <= float(text) < 60_000:
-        return Stamp(
-            _EXCEL_EPOCH + timedelta(seconds=round(float(text) * 86_400)), None, "." in text
-        )
+        return Stamp(_EXCEL_EPOCH + timedelta(minutes=round(float(text) * 1440)), None, "." in text)
     raise ValueError("A number that is no date.")
 
 

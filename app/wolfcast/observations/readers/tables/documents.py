@@ -9,7 +9,8 @@ import numpy as np
 
 from wolfcast.errors import InvalidError
 from wolfcast.observations.readers import limits
-from wolfcast.observations.readers.tables.grids import Arrays, Delimited
+from wolfcast.observations.readers.tables.delimited import Delimited
+from wolfcast.observations.readers.tables.grids import Arrays
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))

@@ -73,6 +73,9 @@ class Layout:
                 self.unknown += [header] * bool(header)
             elif known.name != "ignore":
                 self._claim(header, known)
+        for name in self.table.options.units or ():
+            if not (meaning(name) or self.table.has(name) or key(name) in self.mapped):
+                raise InvalidError("bad_option", f"units names {name!r}, which is no column.")
         self._take_units_row()
 
     def _claim(self, header: str, known: Meaning) -> None:

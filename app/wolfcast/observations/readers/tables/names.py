@@ -22,7 +22,7 @@ _NAMES = {
     "time": "datetime timestamp datetimelocal localtime timelocal starttime start fromdate "
     "datetimefrom systemtimestart 时间 hora uhrzeit",
     "time_utc": "utc datetimeutc timestamputc utctime dateutc timegmt",
-    "time_end": "endtime end todate datetimeto",
+    "time_end": "endtime datetimeto",
     "year": "yr yyyy 年",
     "month": "mo 月",
     "day": "dy 日",

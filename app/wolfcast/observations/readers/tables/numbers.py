@@ -31,6 +31,11 @@ _LOOKALIKES = str.maketrans(
 )
 
 
+_POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
+COMPASS = {point: str(22.5 * index) for index, point in enumerate(_POINTS.split())}
+COMPASS |= dict.fromkeys(("CALM", "VAR", "VRB", "VARIABLE"), "")
+
+
 def plain(text: str) -> str:
     """Text with ASCII digits, signs and spaces."""
     return text.translate(_LOOKALIKES).strip()

@@ -1,5 +1,6 @@
 """The period that each row of an ordinary table covers, however its columns spell it."""
 
+import re
 from datetime import UTC, timedelta, tzinfo
 
 import pandas as pd
@@ -17,7 +18,7 @@ class Periods:
 
     def __init__(self, layout: Layout, zone: tzinfo | None = None) -> None:
         self.layout = layout
-        self.stamps = Stamps(layout.table, self._text)
+        self.hourly = False
         self.zone = zone or layout.table.options.zone
         headers = layout.headers
         self.time = next((name for name in ("time", "time_utc") if name in headers), "time_end")
@@ -25,6 +26,10 @@ class Periods:
         named = [layout.meanings[headers[name]] for name in (self.time, "date") if name in headers]
         if any(known.name == "time_utc" or key(known.unit) in ("utc", "gmt") for known in named):
             self.zone = UTC
+        # A header such as Date (dd/mm/yyyy) says which comes first.
+        stated = (re.match(r"(d)d?(m)m?(y)|(m)m?(d)d?(y)", key(known.unit)) for known in named)
+        order = next(("".join(match.groups("")) for match in stated if match), None)
+        self.stamps = Stamps(layout.table, self._text, order)
         self.hours_end = "hour_ending" in headers or self._counts_to_24()
 
     def read(self, cells: Cells, series: pd.DataFrame) -> pd.DataFrame:
@@ -33,11 +38,13 @@ class Periods:
         timed = stamps["timed"]
         if timed.any() and self._days_at_midnight(stamps):
             timed = timed & False
+        else:
+            timed = self._with_bare_midnights(cells, timed)
         if not timed.any():
             start = stamps["wall"] - (DAY if self.ends and stamps["timed"].any() else timedelta(0))
             return pd.DataFrame({"start": start, "utc": False, "span": DAY})
         if self.hours_end:
-            stamps["wall"] -= timed * HOUR
+            stamps.loc[timed, "wall"] -= HOUR
         periods = on_clock(cells, stamps[timed], self.zone, series[timed])
         periods["span"] = cadence(series[timed], periods["start"])
         if self.ends:
@@ -54,6 +61,14 @@ class Periods:
         if (stamps["wall"].dt.hour > 0).any():
             return False
         return self.stamps.midnights >= (3 if self.time in self.layout.headers else 1)
+
+    def _with_bare_midnights(self, cells: Cells, timed: "pd.Series[bool]") -> "pd.Series[bool]":
+        """Among hours, a date alone is its midnight, unless it stands beside an empty time."""
+        self.hourly = self.hourly or timed.mean() > 0.5
+        if not self.hourly:
+            return timed
+        time = self.layout.first(self.time, "hour", "hour_ending")
+        return timed | (cells.text(time) != "" if time else True)
 
     def _counts_to_24(self) -> bool:
         """Hours numbered 1 to 24 name their ends. A file with no 0 and no 24 counts from 0."""
@@ -85,8 +100,10 @@ class Periods:
         if layout.first("minute"):
             clock = clock + ":" + _whole(layout.text(cells, "minute")).str.zfill(2)
         day = date.str.replace(r"[ T]00:00(:00)?$", "", regex=True)
-        joined = (day + " " + clock).where(time.str.fullmatch(_TIME_OF_DAY), time)
-        return joined.mask(time == "", date).rename(time.name if (date == "").all() else date.name)
+        joined: pd.Series[str] = (day + " " + clock).where(time.str.fullmatch(_TIME_OF_DAY), time)
+        joined = joined.mask(time == "", date)
+        joined.name = time.name if (date == "").all() else date.name
+        return joined
 
 
 def _whole(text: "pd.Series[str]") -> "pd.Series[str]":

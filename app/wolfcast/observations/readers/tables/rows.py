@@ -135,7 +135,7 @@ def points(cells: Cells, details: pd.DataFrame, source: str = "") -> "pd.Series[
     """A station's name for each row's coordinates. Empty, and a problem, for a row with none."""
     pairs = details[["latitude", "longitude"]]
     distinct = pairs.dropna().drop_duplicates()
-    distinct["station"] = [point_name(*pair, source) for pair in distinct.to_numpy().tolist()]
+    distinct["station"] = [point_name(y, x, source) for y, x in distinct.to_numpy().tolist()]
     station = pairs.merge(distinct, how="left")["station"].fillna("").set_axis(cells.lines)
     cells.reject(station[station == ""].rename(None), "stands where the coordinates should")
     return station.astype("str")

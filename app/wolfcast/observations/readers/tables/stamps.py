@@ -36,12 +36,12 @@ class Stamps:
         """`wall`, `offset` and `timed` for each row. A cell that is no date is a problem."""
         text = self.text(cells)
         codes, distinct = text.factorize()
-        parsed = [self._parse(cell) or (None, None, False) for cell in distinct.tolist()]
+        parsed = [self._parse(str(cell)) or (None, None, False) for cell in distinct.tolist()]
         walls, offsets, timed = zip(*parsed, strict=True) if parsed else ((), (), ())
         stamps = pd.DataFrame(
             {
                 "wall": pd.DatetimeIndex(walls, dtype="datetime64[us]").to_numpy()[codes],
-                "offset": pd.TimedeltaIndex(offsets, dtype="timedelta64[us]").to_numpy()[codes],
+                "offset": pd.TimedeltaIndex(offsets).as_unit("us").to_numpy()[codes],
                 "timed": np.array(timed, bool)[codes],
             },
             cells.lines,
@@ -52,7 +52,8 @@ class Stamps:
 
     def days(self, cells: Cells) -> "pd.Series[pd.Timestamp]":
         """The midnight that starts each row's day."""
-        return self.read(cells)["wall"].dt.normalize()
+        days: pd.Series[pd.Timestamp] = self.read(cells)["wall"].dt.normalize()
+        return days
 
     @cached_property
     def midnights(self) -> int:

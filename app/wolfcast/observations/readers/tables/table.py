@@ -17,9 +17,17 @@ from wolfcast.observations.readers.batch import Problem
 from wolfcast.observations.readers.options import ReadOptions
 from wolfcast.observations.readers.tables import numbers
 from wolfcast.observations.readers.tables.grids import Grid, Row
-from wolfcast.observations.readers.tables.names import Meaning, key
-from wolfcast.observations.readers.tables.numbers import FILLS
+from wolfcast.observations.readers.tables.names import Meaning, key, variable
+from wolfcast.observations.readers.tables.numbers import COMPASS, FILLS
 from wolfcast.observations.readers.tables.units import scale
+
+
+def _trimmed(column: Any) -> Any:
+    """Without the padding that pages and exports leave, which would make two stations of one."""
+    if pc.all(pc.string_is_ascii(column)).as_py():
+        return pc.ascii_trim(column, " \t\n\0")
+    spaced = pc.replace_substring_regex(column, "[\xa0\u202f\u3000]", " ")
+    return pc.utf8_trim(spaced, " \t\n\0\u200b\u200e\u200f")
 
 
 class Table:
@@ -63,9 +71,10 @@ class Table:
         for lines, columns, problems in self.grid.blocks(self.header):
             columns = columns or [pa.array([], pa.large_string())] * len(self.names)
             cells = Cells(self, pd.Index(lines), columns, problems)
-            cells = cells.where(
-                ~(cells.all_equal([""] * len(columns)) | cells.all_equal(self.names))
-            )
+            blank = [""] * len(columns)
+            # The last is the fence of a table that was pasted from Markdown.
+            for texts in (blank, self.names, ["```", *blank[1:]]):
+                cells = cells.where(~cells.all_equal(texts))
             if len(cells.lines) or problems:
                 yield cells
 
@@ -73,13 +82,14 @@ class Table:
     def decimal_marks(self) -> set[str]:
         """The decimal marks that the whole file shows."""
         columns = (column for block in self.grid.blocks(self.header) for column in block.columns)
-        distinct = (pc.utf8_trim_whitespace(pc.unique(column)) for column in columns)
+        distinct = (_trimmed(pc.unique(column)) for column in columns)
         return set().union(*map(numbers.decimal_marks, distinct))
 
     def scale(self, header: str, meaning: Meaning) -> tuple[float, float]:
         """The factor and offset to our unit, from the `units` option or else the file's unit."""
         given = {key(name): unit for name, unit in (self.options.units or {}).items()}
-        unit = given.get(key(header), given.get(key(meaning.name), meaning.unit))
+        by_name = {known.name: unit for name, unit in given.items() if (known := variable(name))}
+        unit = given.get(key(header), by_name.get(meaning.name, meaning.unit))
         if found := scale(meaning.name, unit):
             return found
         raise InvalidError(
@@ -113,7 +123,7 @@ class Cells:
         for column, text in zip(self.columns, texts, strict=True):
             if len(rows):
                 cells = column if len(rows) == len(column) else column.take(rows)
-                rows = rows[np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), text))]
+                rows = rows[np.asarray(pc.equal(_trimmed(cells), text))]
         equal = np.zeros(len(self.lines), bool)
         equal[rows] = True
         return equal
@@ -124,14 +134,18 @@ class Cells:
         if index is None:
             return pd.Series("", self.lines, dtype="str")
         self.table.used.add(index)
-        trimmed = pd.array(pc.utf8_trim_whitespace(self.columns[index]), dtype="str")
+        trimmed = pd.array(_trimmed(self.columns[index]), dtype="str")
         return pd.Series(trimmed, self.lines, name=self.table.names[index])
 
-    def numbers(
-        self, *names: str, fills: Sequence[float] = FILLS, slash: bool = False
-    ) -> "pd.Series[float]":
+    def code(self, *names: str) -> "pd.Series[str]":
+        """A publisher's numeric code, though a spreadsheet has made 88,101 or 88101.0 of it."""
+        text = self.text(*names)
+        digits = text.str.replace(r"\.0+$|,", "", regex=True)
+        return digits.where(digits.str.isdigit(), text)
+
+    def numbers(self, *names: str, fills: Sequence[float] = FILLS) -> "pd.Series[float]":
         """A column's values. A cell that is no number is a problem, and NaN like a missing one."""
-        return self.numbers_in(self.text(*names), fills, slash)
+        return self.numbers_in(self.text(*names), fills)
 
     def numbers_in(
         self, text: "pd.Series[str]", fills: Sequence[float] = FILLS, slash: bool = False
@@ -151,7 +165,7 @@ class Cells:
         lines = pd.Index(np.tile(self.lines, len(positions)))
         chunks = (pa.chunked_array(self.columns[index]).chunks for index in positions)
         column = pa.chunked_array([part for parts in chunks for part in parts], pa.large_string())
-        text = pd.Series(pd.array(pc.utf8_trim_whitespace(column), dtype="str"), lines)
+        text = pd.Series(pd.array(_trimmed(column), dtype="str"), lines)
         headers = pd.array([self.table.names[index] for index in positions], dtype="str")
         return pd.Series(headers.repeat(len(self.lines)), lines), self.numbers_in(text)
 
@@ -161,7 +175,10 @@ class Cells:
         for header, meaning in columns.items():
             if self.table.has(header):
                 factor, offset = self.table.scale(header, meaning)
-                values[meaning.name] = self.numbers(header, **how) * factor + offset
+                text = self.text(header)
+                if meaning.name == "wind_direction" and text.str.isalpha().any():
+                    text = text.str.upper().map(COMPASS).astype("str").fillna(text)
+                values[meaning.name] = self.numbers_in(text, **how) * factor + offset
         return pd.DataFrame(values, self.lines)
 
     def reject(self, text: "pd.Series[str]", reason: str) -> None:
@@ -188,7 +205,7 @@ class Cells:
         if len(marks) == 1:
             return next(iter(marks))
         example = commas.iloc[0] if len(commas) else example
-        line = text.index[(text.map(numbers.plain) == example).to_numpy().argmax()]
+        line = (text.map(numbers.plain) == example).idxmax()
         raise InvalidError(
             "ambiguous_number",
             f"Line {line} has {example} in column {text.name!r}, where the mark could set off "

@@ -66,7 +66,7 @@ def sample(path: Path, options: ReadOptions) -> Iterator[Batch]:
                 strict=True,
             )
         ]
-        area = (np.ptp(row) + 1) * (np.ptp(column) + 1)
+        area = int(np.ptp(row) + 1) * int(np.ptp(column) + 1)
         hours = max(2, min(_VALUES_AT_ONCE // area, _ROWS_AT_ONCE // len(sites)))
         land = min(_step(north), _step(east)) < 0.15
         for first in range(0, len(times), hours):
@@ -91,12 +91,14 @@ def _times(grid: Any) -> pd.DatetimeIndex:
     axis = grid.variables.get("valid_time", grid.variables.get("time"))
     if axis is None or not {"latitude", "longitude"} <= set(grid.variables):
         raise InvalidError("unknown_format", "This netCDF or HDF5 file is not an ERA5 grid.")
-    times = pd.DatetimeIndex(num2date(axis[:], axis.units, only_use_cftime_datetimes=False))
+    times = pd.DatetimeIndex(
+        np.asarray(num2date(axis[:], axis.units, only_use_cftime_datetimes=False))
+    )
     if len(times) > 1 and (step := times.diff().min()) > 3 * HOUR:
         raise InvalidError(
             "period_too_long",
-            f"The grid has a value every {step / HOUR:g} hours, as monthly or once-a-day files do. "
-            "Download ERA5's hourly data, for every hour or every third.",
+            f"The grid has a value every {step.total_seconds() / 3600:g} hours, as monthly or "
+            "once-a-day files do. Download ERA5's hourly data, for every hour or every third.",
         )
     return times
 
@@ -113,8 +115,8 @@ def _cells(north: Doubles, east: Doubles, places: Places) -> tuple[Indices, Indi
     if not inside.any():
         raise InvalidError(
             "outside_grid",
-            f"No station lies in the grid, which spans latitudes {north.min():g} to {north.max():g} "
-            f"and longitudes {east.min():g} to {east.max():g}. Download the stations' area.",
+            f"No station lies in the grid, which spans latitudes {north.min():g} to "
+            f"{north.max():g} and longitudes {east.min():g} to {east.max():g}.",
         )
     cells = np.unique(np.column_stack([dy.argmin(axis=1), dx.argmin(axis=1)])[inside], axis=0)
     return cells[:, 0], cells[:, 1]

@@ -53,7 +53,7 @@ def _days(table: Table) -> Iterator[Batch]:
         if table.has("WBAN"):
             station = cells.text("STN").str.zfill(6) + cells.text("WBAN").str.zfill(5)
         elif table.has("STATION"):
-            station = station_ids(cells, cells.text("STATION"))
+            station = station_ids(cells, cells.code("STATION"))
             station = station.mask(station != "", station.str.zfill(11))
         else:
             station = pd.Series(given_site(table.options, "weather").station, cells.lines)

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from wolfcast.observations.readers.batch import Batch
+from wolfcast.observations.readers.batch import Batch, Problem
 from wolfcast.observations.readers.file import File
 from wolfcast.observations.readers.tables.documents import at
 from wolfcast.observations.readers.tables.layout import Layout
@@ -15,6 +15,7 @@ from wolfcast.observations.readers.tables.periods import Periods
 from wolfcast.observations.readers.tables.rows import (
     batches,
     given_site,
+    no_rows,
     rain_apart,
     sites_of,
     station_ids,
@@ -45,7 +46,12 @@ def read(file: File) -> Iterator[Batch] | None:
 
 
 def _rows(table: Table, generated: Any) -> Iterator[Batch]:
-    periods = Periods(Layout(table), table.options.zone or UTC)
+    # Only the API and the library can be asked for local times, and they call the column `time`.
+    asked = table.options.zone if table.has("time") else None
+    if asked and str(asked) != "UTC":
+        notice = f"Times were read as {asked}. If they are in UTC, as usual, leave out timezone."
+        yield no_rows(problems=[Problem(None, None, notice)])
+    periods = Periods(Layout(table), asked or UTC)
     made = pd.to_datetime(str(generated), format="%Y-%m-%d %H:%M:%S", errors="coerce")
     for cells in table.chunks():
         if table.has("station"):

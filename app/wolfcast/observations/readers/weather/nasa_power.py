@@ -51,12 +51,12 @@ def read(file: File) -> Iterator[Batch] | None:
 
 
 def _stamp(cells: Cells) -> "pd.Series[str]":
-    year = cells.text("YEAR")
+    year = cells.code("YEAR")
     if cells.table.has("DOY"):
-        day = pd.to_datetime(year + " " + cells.text("DOY"), format="%Y %j", errors="coerce")
-        return day.dt.strftime("%Y-%m-%d").fillna(year + " " + cells.text("DOY"))
+        day = pd.to_datetime(year + " " + cells.code("DOY"), format="%Y %j", errors="coerce")
+        return day.dt.strftime("%Y-%m-%d").fillna(year + " " + cells.code("DOY"))
     return (
-        year + "-" + cells.text("MO") + "-" + cells.text("DY") + " " + cells.text("HR")
+        year + "-" + cells.code("MO") + "-" + cells.code("DY") + " " + cells.code("HR")
     ).str.strip()
 
 
