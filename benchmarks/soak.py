@@ -89,15 +89,11 @@ class Site:
         self.replace_part(end)
 
     def kill_api(self) -> None:
-        def end(_: int) -> None:
-            self.api.process.kill()
-            self.api.process.wait()
-            self.start_api()
-
-        if self.settings.broker_url:
-            end(0)
-        else:
-            self.replace_part(end)
+        pid = pid_of(self.log)
+        self.api.process.kill()
+        self.api.process.wait()
+        self.start_api()
+        wait_for(lambda: self.settings.broker_url or pid_of(self.log) != pid)
 
     def freeze_part(self) -> None:
         pid = pid_of(self.log)

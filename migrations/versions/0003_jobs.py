@@ -58,8 +58,9 @@ def upgrade() -> None:
         sa.Column("job_id", sa.Text),
         sa.Column("role", sa.Text, comment="snapshot, checkpoint, output or result."),
         sa.Column("name", sa.Text),
+        sa.Column("piece", sa.Integer, autoincrement=False),
         sa.Column("content", sa.LargeBinary, nullable=False),
-        sa.PrimaryKeyConstraint("job_id", "role", "name", name="pk_job_files"),
+        sa.PrimaryKeyConstraint("job_id", "role", "name", "piece", name="pk_job_files"),
         sa.ForeignKeyConstraint(
             ["job_id"], ["jobs.id"], name="fk_job_files_job_id", ondelete="CASCADE"
         ),

@@ -53,20 +53,13 @@ def waiting(settings: Settings, lane: Lane) -> int:
 
 
 def reachable(settings: Settings) -> bool:
-    """Whether the broker answers, for `/ready`."""
+    """Whether the broker answers, for `/ready`. Asking creates any queue that is missing."""
     try:
-        waiting(settings, "heavy")
+        for lane in LANES:
+            waiting(settings, lane)
     except BrokerError:
         return False
     return True
-
-
-def clear(settings: Settings) -> None:
-    """Create the queues and empty them. The embedded broker keeps delivered messages till then."""
-    with _connect(settings) as connection:
-        for lane in LANES:
-            connection.default_channel.queue_declare(queue_name(lane))
-            connection.default_channel.queue_purge(queue_name(lane))
 
 
 def queue_name(lane: Lane) -> str:

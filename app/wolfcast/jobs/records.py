@@ -1,6 +1,7 @@
 """Read jobs, and end them. A job's row is the truth about it; the broker holds nothing else."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -11,6 +12,8 @@ from wolfcast.store.clock import now
 from wolfcast.store.jobs import files, jobs, parts
 
 Role = Literal["snapshot", "checkpoint", "output", "result"]
+# Neither store takes a value of a gigabyte, which a national network's hours can pass.
+PIECE_BYTES = 2**24
 
 
 def get(connection: sa.Connection, job_id: str, *, lock: bool = False) -> Job:
@@ -48,18 +51,24 @@ def read_files(
     query = sa.select(files.c.name, files.c.content).filter_by(job_id=job_id, role=role)
     if name is not None:
         query = query.filter_by(name=name)
-    return {row.name: row.content for row in connection.execute(query)}
+    rows = connection.execute(query.order_by(files.c.name, files.c.piece))
+    return {
+        found: b"".join(row.content for row in pieces)
+        for found, pieces in groupby(rows, key=lambda row: row.name)
+    }
 
 
 def write_file(
     connection: sa.Connection, job_id: str, role: Role, name: str, content: bytes | None
 ) -> None:
     """Store a file in place of any earlier one; None just removes that."""
-    connection.execute(files.delete().filter_by(job_id=job_id, role=role, name=name))
-    if content is not None:
-        connection.execute(
-            files.insert().values(job_id=job_id, role=role, name=name, content=content)
-        )
+    file = {"job_id": job_id, "role": role, "name": name}
+    connection.execute(files.delete().filter_by(**file))
+    if content is None:
+        return
+    for piece, start in enumerate(range(0, len(content) or 1, PIECE_BYTES)):
+        values = {**file, "piece": piece, "content": content[start : start + PIECE_BYTES]}
+        connection.execute(files.insert(), values)
 
 
 def end(

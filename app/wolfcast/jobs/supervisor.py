@@ -26,8 +26,7 @@ def supervise(settings: Settings, stop: threading.Event) -> None:
     """Keep one process running per lane until `stop` is set. They read the same variables."""
     if settings.broker_url is None:
         # Two processes that find no queues would race to create them.
-        with suppress(broker.BrokerError):
-            broker.clear(settings)
+        broker.reachable(settings)
     keepers = [threading.Thread(target=_keep, args=[settings, lane, stop]) for lane in LANES]
     for keeper in keepers:
         keeper.start()
@@ -65,7 +64,7 @@ def _keep(settings: Settings, lane: Lane, stop: threading.Event) -> None:
             process.communicate(timeout=STOP_SECONDS)
         process.kill()
         if not stop.is_set():
-            _log.error("worker_died", lane=lane, pid=process.pid, exit_code=process.returncode)
+            _log.warning("worker_ended", lane=lane, pid=process.pid, exit_code=process.returncode)
             # One that cannot even start is tried less and less often.
             sign = sign_of_life(settings, lane)
             did_start = sign.exists() and sign.stat().st_mtime > started

@@ -53,5 +53,6 @@ files = sa.Table(
     sa.Column("job_id", sa.Text, sa.ForeignKey(jobs.c.id, ondelete="CASCADE"), primary_key=True),
     sa.Column("role", sa.Text, primary_key=True, comment="snapshot, checkpoint, output or result."),
     sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("piece", sa.Integer, primary_key=True, autoincrement=False),
     sa.Column("content", sa.LargeBinary, nullable=False),
 )

@@ -1,5 +1,6 @@
 """How parts are claimed, run, retried and ended."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,7 +12,7 @@ from wolfcast.errors import InvalidError
 from wolfcast.jobs import records
 from wolfcast.store.jobs import files, parts
 from wolfcast.store.schema import revision
-from wolfcast_worker.jobs.kind import Outcome
+from wolfcast_worker.jobs.kind import Outcome, Plan
 from wolfcast_worker.jobs.runner import Runner
 
 pytestmark = pytest.mark.both_stores
@@ -181,3 +182,28 @@ def test_a_worker_that_lost_its_part_can_write_nothing(database, settings, shout
         pass
     assert job().state == "succeeded"
     assert kept(database) == (0, {"result": b"A!"})
+
+
+def test_a_cancelled_part_that_never_looks_is_reported_as_stuck(database, quick, shout, submit):
+    stuck = threading.Event()
+
+    def prepare(work):
+        with database.write() as connection:
+            records.cancel(connection, work.job_id)
+        stuck.wait(60)
+        return Plan({})
+
+    submit("a")
+    Runner(database, quick, shout(prepare=prepare), on_stuck=stuck.set).run_next()
+    assert stuck.is_set()
+
+
+def test_a_snapshot_of_several_pieces_arrives_whole(database, settings, shout, submit):
+    snapshot = bytes(range(251)) * (records.PIECE_BYTES // 200)
+    job = submit()
+    kinds = shout(
+        prepare=lambda work: Plan({}, snapshot),
+        assemble=lambda work, *_: Outcome({"whole": work.snapshot == snapshot}),
+    )
+    drain(database, settings, kinds)
+    assert job().result == {"whole": True}

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Callable
 from contextvars import copy_context
 from typing import Self
 
@@ -22,10 +23,13 @@ _log = structlog.get_logger()
 class Heartbeat:
     """A `Watcher` whose calls only touch memory, so the work never waits for the database."""
 
-    def __init__(self, database: Database, settings: Settings, lease: Lease) -> None:
+    def __init__(
+        self, database: Database, settings: Settings, lease: Lease, on_stuck: Callable[[], object]
+    ) -> None:
         self.threads = settings.threads
         self.restored: bytes | None = None
         self._database, self._settings, self._lease = database, settings, lease
+        self._on_stuck = on_stuck
         self._fraction = 0.0
         self._stage = ""
         self._curve: list[tuple[float, float]] = []
@@ -71,6 +75,9 @@ class Heartbeat:
                 self._beat()
             except LeaseLost:
                 self._lost = True
+                if not self._stop.wait(self._settings.lease_seconds / 3):
+                    _log.warning("part_does_not_stop")
+                    self._on_stuck()
                 return
             except sa.exc.SQLAlchemyError as error:
                 # The work goes on: the database may be back before the lease has run out.

@@ -34,7 +34,8 @@ def work(settings: Settings, lane: Lane) -> None:
     """Run parts until standard input closes or SIGTERM comes."""
     database = Database(settings)
     kinds: dict[str, Kind] = {}
-    runner = Runner(database, settings, kinds)
+    # A library's long call cannot be interrupted, but a fresh process is only seconds away.
+    runner = Runner(database, settings, kinds, on_stuck=lambda: os._exit(0))
     # Before the slow imports, so that a worker can be stopped while it starts.
     _leave_with_parent(runner)
     kinds.update(load_kinds(lane))

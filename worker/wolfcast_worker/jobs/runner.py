@@ -23,13 +23,22 @@ from wolfcast_worker.jobs.leases import Lease, LeaseLost, claim, hold
 # Finished work waits this long for a database that is restarting or full.
 _patiently = stamina.retry(on=sa.exc.OperationalError, attempts=None, timeout=120, wait_max=1)
 _log = structlog.get_logger()
-_OUT_OF_MEMORY = "It ran out of memory: give the worker more, or ask for fewer stations or days."
 
 
 class Runner:
-    """Runs parts of these kinds of job, one at a time."""
+    """Runs parts of these kinds of job, one at a time.
 
-    def __init__(self, database: Database, settings: Settings, kinds: Mapping[str, Kind]) -> None:
+    `on_stuck` is called, on another thread, when a part that is no longer wanted goes on running.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        kinds: Mapping[str, Kind],
+        on_stuck: Callable[[], object] = lambda: None,
+    ) -> None:
+        self._on_stuck = on_stuck
         self._database, self._settings, self._kinds = database, settings, kinds
         self._lease: Lease | None = None
 
@@ -60,7 +69,7 @@ class Runner:
 
     def _attempt(self, job: Job, lease: Lease) -> int:
         kind = self._kinds[job.kind]
-        with Heartbeat(self._database, self._settings, lease) as heartbeat:
+        with Heartbeat(self._database, self._settings, lease, self._on_stuck) as heartbeat:
             try:
                 return self._run(kind, job, lease, heartbeat)
             except WolfcastError as error:
@@ -69,9 +78,7 @@ class Runner:
                 step = partial(steps.failed, kind=kind, lease=lease, failure=failure)
             except Exception as error:
                 _log.exception("part_crashed")
-                # Only the type: the text of an unforeseen error can hold a key or a password.
-                cause = f"It raised {type(error).__name__}: try other settings, and report it."
-                cause = _OUT_OF_MEMORY if isinstance(error, MemoryError) else cause
+                cause = _cause(error)
                 step = partial(steps.broke_off, kind=kind, lease=lease, code="crashed", cause=cause)
             return self._store(lease, step)
 
@@ -109,6 +116,15 @@ class Runner:
         transaction = self._database.change if changes_answers else self._database.write
         with transaction() as connection:
             return step(connection, hold(connection, self._settings, lease))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "It ran out of memory: give the worker more, or ask for fewer stations or days."
+    if isinstance(error, sa.exc.OperationalError):
+        return "The database was away or full: check it and its disk, then submit the job again."
+    # Only the type: the text of an unforeseen error can hold a key or a password.
+    return f"It raised {type(error).__name__}, a fault in Wolfcast: try other settings."
 
 
 def _results(connection: sa.Connection, job: Job) -> tuple[dict[str, bytes], dict[str, str]]:

@@ -36,8 +36,10 @@ class Sweep:
     def run(self) -> None:
         """One round."""
         self._take_back_expired()
-        self._replace_lost_messages()
-        self._queue_due()
+        try:
+            self._queue_due()
+        finally:
+            self._replace_lost_messages()
 
     def _take_back_expired(self) -> None:
         # A lease also runs out while the database is away, or while an import holds SQLite's
@@ -77,4 +79,3 @@ class Sweep:
             for key in new:
                 with self._database.write() as connection:
                     queue.enqueue(connection, name, due[key], key)
-            broker.wake(self._settings, self._lane, len(new))
