@@ -1,6 +1,5 @@
 """A fitted model of one question: its scaling, its weighted members and its stored form."""
 
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
@@ -50,13 +49,12 @@ class Regressor:
         return self.target.offset(len(x), anchor) + self.target.scale * output
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        arrays = {f"inputs.{name}": values for name, values in asdict(self.inputs).items()}
+        arrays = _fields(self.inputs, "inputs")
         members: list[dict[str, Any]] = []
         for index, member in enumerate(self.members):
             if isinstance(member, Trees):
-                members.append({"kind": "lightgbm"})
-                packed = bytearray(zlib.compress(member.text.encode()))
-                arrays[f"members.{index}.text"] = np.array(packed)
+                members.append({"kind": "trees"})
+                arrays |= _fields(member, f"members.{index}")
             else:
                 depth = len(member.layers)
                 members.append({"kind": "network", "activation": member.activation, "depth": depth})
@@ -74,8 +72,8 @@ class Regressor:
         cls, description: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
     ) -> Self:
         members = [
-            Trees(zlib.decompress(arrays[f"members.{index}.text"].tobytes()).decode())
-            if member["kind"] == "lightgbm"
+            Trees(*_arrays(Trees, f"members.{index}", arrays))
+            if member["kind"] == "trees"
             else Network(
                 member["activation"],
                 tuple(arrays[f"members.{index}.{at}"] for at in range(member["depth"])),
@@ -83,9 +81,17 @@ class Regressor:
             for index, member in enumerate(description["members"])
         ]
         return cls(
-            InputScaling(*(arrays[f"inputs.{field.name}"] for field in fields(InputScaling))),
+            InputScaling(*_arrays(InputScaling, "inputs", arrays)),
             TargetScaling(**description["target"]),
             tuple(members),
             tuple(description["weights"]),
             tuple(description["variance"]),
         )
+
+
+def _fields(record: InputScaling | Trees, prefix: str) -> dict[str, NDArray[Any]]:
+    return {f"{prefix}.{field.name}": getattr(record, field.name) for field in fields(record)}
+
+
+def _arrays(kind: type[InputScaling | Trees], prefix: str, arrays: Mapping[str, Any]) -> list[Any]:
+    return [arrays[f"{prefix}.{field.name}"] for field in fields(kind)]

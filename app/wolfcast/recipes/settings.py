@@ -119,7 +119,7 @@ class Boosting(Settings):
     kind: Literal["trees"] = "trees"
     name: str
     trees: int = Field(ge=1, le=5000)
-    leaves: int = Field(ge=2, le=1024)
+    leaves: int = Field(ge=2, le=64)
     shrinkage: float = Field(gt=0, le=1)
 
 

@@ -21,10 +21,10 @@ def learn_trees(
     count = max(1, booster.best_iteration)
 
     def again(rows: Examples, crew: Crew) -> list[Trees]:
-        return [Trees(_boost(settings, rows, None, count, seed, crew).model_to_string())]
+        return [to_arrays(_boost(settings, rows, None, count, seed, crew))]
 
     record = {"members": [{"trees": count, "leaves": settings.leaves}]}
-    return Learned([Trees(booster.model_to_string())], record, again)
+    return Learned([to_arrays(booster)], record, again)
 
 
 def _boost(
@@ -63,4 +63,34 @@ def _boost(
 
 
 def _dataset(rows: Examples) -> lightgbm.Dataset:
-    return lightgbm.Dataset(rows.features, rows.target, weight=rows.weight)
+    features = np.where(np.isfinite(rows.features), rows.features, np.nan)
+    return lightgbm.Dataset(features, rows.target, weight=rows.weight)
+
+
+def to_arrays(booster: lightgbm.Booster) -> Trees:
+    """The trees up to the best iteration."""
+    dumped = booster.dump_model()["tree_info"]
+    leaves = max(2, *(tree["num_leaves"] for tree in dumped))
+    shape = leaves - 1, len(dumped)
+    columns, thresholds = np.zeros(shape, np.int32), np.zeros(shape)
+    left_leaves = np.zeros(shape, np.min_scalar_type(2**leaves - 1))
+    values = np.zeros((len(dumped), leaves), np.float32)
+
+    def number(node: dict[str, Any], tree: int, first: int) -> int:
+        """Numbers the leaves under a node from `first`, and returns the next free number."""
+        if "leaf_value" in node:
+            values[tree, first] = node["leaf_value"]
+            return first + 1
+        middle, split = number(node["left_child"], tree, first), (node["split_index"], tree)
+        # Where training met no missing value, LightGBM reads one as 0.
+        left = node["default_left"] if node["missing_type"] == "NaN" else node["threshold"] >= 0
+        columns[split] = 2 * node["split_feature"] + (not left)
+        thresholds[split], left_leaves[split] = node["threshold"], 2**middle - 2**first
+        return number(node["right_child"], tree, middle)
+
+    for index, tree in enumerate(dumped):
+        number(tree["tree_structure"], index, 0)
+    # Rounded down, a threshold parts float32 values exactly as it did before.
+    single = np.minimum(thresholds, np.finfo(np.float32).max).astype(np.float32)
+    np.nextafter(single, np.float32(-np.inf), out=single, where=single > thresholds)
+    return Trees(columns, single, left_leaves, values)

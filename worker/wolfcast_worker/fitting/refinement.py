@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from wolfcast.inference.network import Network
 from wolfcast.recipes.settings import NetworkSettings
 from wolfcast_worker.fitting.designs import Design, updates
@@ -65,6 +67,10 @@ def descend(
 ) -> None:
     until = math.ceil(share * updates(settings, len(train)))
     trainee.train(train.x, train.target, train.weight, until, design.descent(settings))
+    if until and not settings.averaging:
+        # The last few batches leave the output off by a constant, which at the papers' rates can
+        # be tens of µg/m³. A running average of the weights has no such error.
+        trainee.centre(train.head.blocks, np.average(train.head.target, weights=train.head.weight))
 
 
 def refine_again(
@@ -79,7 +85,7 @@ def refine_again(
     What was stable on the first rows can diverge on these. Then the best stage is kept instead,
     judged on the training rows.
     """
-    trainee, judge = start(), train.first(2048)
+    trainee, judge = start(), train.head
     before = judge.error(trainee)
     descend(trainee, design, settings, train, share)
     if not share or judge.error(trainee) < before:

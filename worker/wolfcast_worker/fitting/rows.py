@@ -87,6 +87,11 @@ class Examples:
         return replace(self, **{name: getattr(self, name)[:count] for name in columns})
 
     @cached_property
+    def head(self) -> Self:
+        """Enough rows for a quick look."""
+        return self.first(4096)
+
+    @cached_property
     def blocks(self) -> Floats:
         """The rows as `scoring.score` reads them, weighted so that its sum is the mean."""
         table = np.zeros((round_up(len(self)), self.inputs + 4), np.float32)

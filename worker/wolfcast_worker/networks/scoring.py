@@ -7,11 +7,41 @@ from numpy.typing import NDArray
 
 from wolfcast.inference.panel import Doubles, Floats, Indices
 from wolfcast_worker.networks.dense import LINEAR, feed
-from wolfcast_worker.networks.lanes import LANES, kernel, load, magnitude, store, total
+from wolfcast_worker.networks.lanes import (
+    LANES,
+    Lanes,
+    kernel,
+    load,
+    magnitude,
+    routine,
+    store,
+    total,
+)
 from wolfcast_worker.networks.layout import Layers
 
 # A block is [inputs + 4, row]. These follow its inputs.
 OFFSET, SCALE, OBSERVED, WEIGHT = range(4)
+
+
+@routine
+def _output(
+    memory: Floats, layers: Layers, kind: int, copy: int, blocks: Floats, start: int
+) -> Lanes:
+    inputs, top = layers[0], len(layers) - 1
+    for at in range(0, inputs.units * LANES, LANES):
+        store(memory, inputs.values + at, load(blocks, start + at))
+    for index in range(1, top + 1):
+        feed(memory, copy, layers[index - 1], layers[index], kind if index < top else LINEAR, 0)
+    return load(memory, layers[top].values)
+
+
+@kernel
+def mean_output(memory: Floats, layers: Layers, kind: int, blocks: Floats) -> float:
+    mean = 0.0
+    for start in range(0, blocks.size, blocks.shape[1] * LANES):
+        weight = load(blocks, start + (layers[0].units + WEIGHT) * LANES)
+        mean += total(_output(memory, layers, kind, 0, blocks, start) * weight)
+    return mean
 
 
 @kernel
@@ -30,16 +60,12 @@ def score(
     The answer is offset + scale × output, `squared` with its sign if the target is a root. It is
     infinite as soon as the running sum passes the block's limit, or is NaN.
     """
-    inputs, top = layers[0], len(layers) - 1
     errors = 0.0
     for block in range(len(blocks)):
         start = block * blocks.shape[1] * LANES
-        for at in range(0, inputs.units * LANES, LANES):
-            store(memory, inputs.values + at, load(blocks, start + at))
-        for index in range(1, top + 1):
-            feed(memory, copy, layers[index - 1], layers[index], kind if index < top else LINEAR, 0)
-        start += inputs.units * LANES
-        answer = load(memory, layers[top].values) * load(blocks, start + SCALE * LANES)
+        output = _output(memory, layers, kind, copy, blocks, start)
+        start += layers[0].units * LANES
+        answer = output * load(blocks, start + SCALE * LANES)
         answer = answer + load(blocks, start + OFFSET * LANES)
         if squared:
             answer = answer * magnitude(answer)

@@ -85,6 +85,11 @@ class Trainee:
         self.steps = until
         self._answering = AVERAGE if how.averaging and until >= dense.AVERAGE_EVERY else WEIGHTS
 
+    def centre(self, blocks: Floats, mean: float) -> None:
+        """Moves the output's bias so that the mean output on these rows is `mean`."""
+        found = scoring.mean_output(self.memory, self.layout.layers, self.kind, blocks)
+        self.weights[self.layout.layers["biases"][-1]] += np.clip(mean - found, -1e30, 1e30)
+
     def error(self, blocks: Floats, squared: bool, limits: Doubles, sums: Doubles) -> float:
         """The sum of squared errors; see `scoring.score`."""
         copy = self._answering * self.layout.parameters
