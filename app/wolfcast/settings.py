@@ -27,6 +27,23 @@ class Settings(BaseSettings):
     standard: str = "us-epa"
     lease_seconds: float = Field(default=15, gt=0)
     max_queued_jobs: int = Field(default=200, ge=1)
+    cycle: bool = True
+    cycle_hour: int = Field(default=6, ge=0, le=23)
+    retrain_days: int = Field(default=30, ge=0)
+    sync_minutes: float = Field(default=10, ge=0)
+    openaq_key: SecretStr | None = None
+    open_meteo_key: SecretStr | None = None
+    earthdata_token: SecretStr | None = None
+    openaq_url: str = "https://api.openaq.org"
+    open_meteo_url: str = "https://api.open-meteo.com"
+    open_meteo_archive_url: str = "https://archive-api.open-meteo.com"
+    open_meteo_air_url: str = "https://air-quality-api.open-meteo.com"
+    aeronet_url: str = "https://aeronet.gsfc.nasa.gov"
+    cmr_url: str = "https://cmr.earthdata.nasa.gov"
+    earthdata_urls: str = (
+        "https://data.laadsdaac.earthdatacloud.nasa.gov,https://ladsweb.modaps.eosdis.nasa.gov,"
+        "https://data.lpdaac.earthdatacloud.nasa.gov"
+    )
 
     @model_validator(mode="after")
     def _keys_protect_something(self) -> Self:

@@ -11,11 +11,14 @@ from wolfcast.api.gate import Gate
 from wolfcast.api.handlers import add_handlers
 from wolfcast.api.metrics import Metrics
 from wolfcast.api.reference import DESCRIPTION, complete_reference
-from wolfcast.jobs import compare, optimize
+from wolfcast.forecasts import routes as forecasts
+from wolfcast.dashboard import routes as dashboard
+from wolfcast.jobs import compare, daily, optimize
 from wolfcast.jobs import routes as jobs
 from wolfcast.models import routes as models
 from wolfcast.observations import correction_routes as corrections
 from wolfcast.observations import routes as observations
+from wolfcast.observations.sources import routes as sources
 from wolfcast.predictions import report_routes as reports
 from wolfcast.predictions import routes as predictions
 from wolfcast.predictions.cache import Cache
@@ -40,7 +43,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.database = Database(settings)
     app.state.predictions = Cache(app.state.database)
     app.state.metrics = Metrics(app.state.database)
-    app.add_middleware(Gate, access=Access(settings), metrics=app.state.metrics)
+    app.state.access = Access(settings)
+    app.add_middleware(Gate, access=app.state.access, metrics=app.state.metrics)
     add_handlers(app)
     complete_reference(app)
     # Routes are tried in order, and /predict is the one that must be quick.
@@ -51,7 +55,12 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.include_router(corrections.router)
     app.include_router(optimize.router)
     app.include_router(compare.router)
+    app.include_router(daily.router)
     app.include_router(jobs.router)
+    app.include_router(sources.router)
+    app.include_router(forecasts.router)
     app.include_router(models.router)
     app.include_router(operation.router)
+    app.include_router(dashboard.router)
+    app.mount("/static", dashboard.files)
     return app

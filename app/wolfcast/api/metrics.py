@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from prometheus_client import CollectorRegistry, Histogram, Metric, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
 
+from wolfcast.forecasts.gauges import Gauges
 from wolfcast.jobs.schemas import State
 from wolfcast.observations.coverage import coverage
 from wolfcast.stations import catalog
@@ -24,6 +25,7 @@ class Metrics:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._forecasts = Gauges()
         self.registry = CollectorRegistry()
         self.registry.register(self)
         ProcessCollector(registry=self.registry)
@@ -48,7 +50,7 @@ class Metrics:
         """The store's gauges. With the database away, the scrape still works and says so."""
         try:
             with self._database.read() as connection:
-                gauges = [gauge(connection) for gauge in _GAUGES]
+                gauges = [gauge(connection) for gauge in _GAUGES] + self._forecasts(connection)
         except (sa.exc.OperationalError, sa.exc.TimeoutError):
             gauges = []
         yield GaugeMetricFamily("wolfcast_database_up", "1 if the database answers.", bool(gauges))

@@ -2,7 +2,7 @@
 
 import typer
 
-from wolfcast.cli import demo, importing, jobs, models, predicting, serve, training
+from wolfcast.cli import demo, importing, jobs, models, predicting, serve, syncing, training
 from wolfcast.cli.failures import Commands
 
 app = typer.Typer(
@@ -18,6 +18,9 @@ app.command("import")(importing.import_files)
 app.command()(training.optimize)
 app.command()(training.compare)
 app.command()(predicting.predict)
+app.command()(syncing.sync)
+app.command()(syncing.cycle)
+app.add_typer(syncing.sources, name="sources")
 app.add_typer(models.commands, name="models")
 app.add_typer(jobs.commands, name="jobs")
 app.command()(serve.serve)

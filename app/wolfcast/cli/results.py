@@ -19,6 +19,8 @@ def print_job(job: "Job") -> None:
         print_version(job["request"]["pollutant"], result)
     elif job["kind"] == "compare":
         _print_comparison(job["id"], result)
+    elif job["kind"] in ("sync", "cycle"):
+        _print_cycle(result)
     else:
         print_json(result)
 
@@ -68,6 +70,25 @@ def _print_comparison(job_id: str, result: dict[str, Any]) -> None:
     for failure in result["failures"]:
         say("Failed: {algorithm}, {split}, fold {fold}: {reason}".format(**failure), err=True)
     say(f"The report: wolfcast jobs save {job_id} FOLDER")
+
+
+def _print_cycle(result: dict[str, Any]) -> None:
+    for source in result["sources"]:
+        counts = "{added:,} rows added, {replaced:,} replaced, {rejected:,} rejected"
+        say(f"{source['source']} {source['state']}: {counts.format(**source)}.")
+        for notice in filter(None, (source["error"], *source["notices"])):
+            say(f"  {notice}", err=True)
+    for job_id in result["further_jobs"]:
+        say(f"Job {job_id} goes on with earlier days.")
+    for issue in result.get("forecasts", ()):
+        counts = "{issued:,} forecasts issued, {issued_earlier:,} stand from earlier today"
+        say(f"{issue['pollutant']} version {issue['version']}: {counts.format(**issue)}.")
+        if issue["notice"]:
+            say(f"  {issue['notice']}", err=True)
+    if result.get("forecasts") == []:
+        say("No forecasts, since no version is live. `wolfcast optimize pm25` trains one.")
+    for due in result.get("retraining", ()):
+        say(due["notice"] or f"Job {due['job']} retrains {due['pollutant']}.")
 
 
 def _ratio(value: float | None) -> str | None:

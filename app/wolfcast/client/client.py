@@ -71,15 +71,38 @@ class Client:
         """Start comparing a list of algorithms, or a paper's line-up, and return at once."""
         return self.submit("compare", pollutant=pollutant, algorithms=algorithms, **fields)
 
+    def sync(self, source: str | None = None, **fields: Any) -> Job:
+        """Start fetching from a live source, or from all that are set up, and return at once."""
+        return self.submit("sync", source=source, **fields)
+
+    def cycle(self) -> Job:
+        """Start the daily cycle out of turn, and return at once."""
+        return self.submit("cycle")
+
+    def add_source(self, source: str, **fields: Any) -> dict[str, Any]:
+        """Have the daily cycle sync a source."""
+        return cast(dict[str, Any], self._post("/sources", {"source": source, **fields}))
+
+    def sources(self) -> list[dict[str, Any]]:
+        """Each with its last outcome."""
+        return list(self.connection.items("/sources", {}))
+
+    def remove_source(self, source_id: int) -> None:
+        with self.connection.stream("DELETE", _path("sources", source_id)):
+            pass
+
+    def forecasts(self, **filters: Any) -> "pd.DataFrame":
+        """Forecasts as they were issued, with the measurements that have come since."""
+        return self.table("/forecasts", **filters)
+
+    def verification(self, **filters: Any) -> dict[str, Any]:
+        """The scores of the issued forecasts, and the flags for drift and silence."""
+        return cast(dict[str, Any], self.connection.json("GET", "/verification", filters))
+
     def submit(self, job_kind: str, /, idempotency_key: str | None = None, **fields: Any) -> Job:
         """Start a job of any kind. None leaves a field out."""
-        given = {name: value for name, value in fields.items() if value is not None}
-        content = tables.to_json(given)
-        headers = {"Content-Type": "application/json"}
-        if idempotency_key:
-            headers["Idempotency-Key"] = idempotency_key
-        path = _path("jobs", job_kind)
-        return cast(Job, self.connection.json("POST", path, content=content, headers=headers))
+        headers = {"Idempotency-Key": idempotency_key} if idempotency_key else {}
+        return cast(Job, self._post(_path("jobs", job_kind), fields, headers))
 
     def job(self, job: Job | str) -> Job:
         return cast(Job, self.connection.json("GET", _job_path(job)))
@@ -156,6 +179,11 @@ class Client:
         """The body of any GET, such as a map from /predict/grid."""
         with self.connection.stream("GET", path, _query(query)) as response:
             return response.read()
+
+    def _post(self, path: str, fields: Mapping[str, Any], headers: Mapping[str, str] = {}) -> Any:
+        given = {name: value for name, value in fields.items() if value is not None}
+        headers = {"Content-Type": "application/json", **headers}
+        return self.connection.json("POST", path, content=tables.to_json(given), headers=headers)
 
     def _upload(self, path: str, table: Table, options: Mapping[str, Any]) -> Any:
         with tables.body(table) as body:

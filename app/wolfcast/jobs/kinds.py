@@ -10,4 +10,6 @@ LANES: tuple[Lane, ...] = ("heavy", "light")
 KINDS: dict[str, Lane] = {
     "optimize": "heavy",
     "compare": "heavy",
+    "sync": "light",
+    "cycle": "light",
 }

@@ -1,0 +1,1 @@
+from tests.support.sources import clock, server, settings  # noqa: F401
