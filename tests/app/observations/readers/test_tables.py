@@ -83,6 +83,7 @@ def test_every_spelling_of_a_table_gives_the_same_days(read, spelling):
         ("date,time", "13.01.2024,15:00"),
         ("date,time", "20240113,1500"),
         ("date,hour", "2024-01-13,15"),
+        ("date,hour", "2024-01-13 15:00,15"),
         ("date,hour_ending", "2024-01-13,16"),
         ("end_time", "2024-01-13T16:00"),
     ],
@@ -213,6 +214,7 @@ def test_stations_side_by_side_need_their_variable_named(read):
         ('station,date,pm25\n"A,2024-01-01,1\nB,2024-01-01,1\nC,2024-01-01,1\n', "malformed_file"),
         ('[{"station": "A",}]', "malformed_file"),
         ("<html>Please log in</html>", "unknown_format"),
+        ("{}", "malformed_file"),
         ("", "empty_file"),
     ],
 )
@@ -229,7 +231,9 @@ def test_other_encodings_are_named_and_never_guessed(read, encoding):
 
 def test_station_names_one_place_only(read):
     assert refusal(read, CLEAN, station="B").code == "several_stations"
-    assert read(json.dumps(RECORDS[0]), station="B").values("pm25", station="B") == [12.5]
+    assert read(json.dumps(RECORDS[0] | {"tags": []}), station="B").values("pm25", station="B") == [
+        12.5
+    ]
 
 
 def test_a_zip_gives_its_stations_and_rows_and_names_what_it_skipped(read):

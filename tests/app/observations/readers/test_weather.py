@@ -56,7 +56,9 @@ def test_real_isd_lite(real):
     assert result.rows["line"].nunique() == 4677
     assert min(result.values("precipitation")) == 0
     assert result.values("precipitation", "2014-01-01 05:00") == [0]
-    hourly = result.rows[result.rows["instrument"] == "1 h"].set_index("start")
+    hourly = (
+        result.rows[result.rows["hours"] == 1].dropna(subset="precipitation").set_index("start")
+    )
     assert hourly.loc["2014-01-04 06:00", "precipitation"] == 0.3
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from wolfcast.observations.readers.batch import Batch
 from wolfcast.observations.readers.file import File
 from wolfcast.observations.readers.tables.long import Long, particles, withdrawn
+from wolfcast.observations.readers.tables.names import key
 from wolfcast.observations.readers.tables.rows import batches, station_ids
 from wolfcast.observations.readers.tables.stamps import HOUR, Stamps, on_clock
 from wolfcast.observations.readers.tables.table import Table
@@ -19,9 +20,11 @@ def read(file: File) -> Iterator[Batch] | None:
 def _hours(table: Table) -> Iterator[Batch]:
     stamps = Stamps.of(table, "Date (LT)", usual_order="mdy")
     for chunk in table.chunks():
-        long = Long(chunk, chunk.text("Parameter"), lambda name: particles(name.split(" - ")[0]))
+        long = Long(chunk, chunk.text("Parameter"), lambda name: particles(name.split(" ")[0]))
         cells = long.cells
-        check = cells.text("QC Name").str.lower()
+        check = cells.text("QC Name").map(key).rename("QC Name")
+        known = check.isin(["valid", "invalid", "suspect", "missing"])
+        cells.reject(check[~known], "is not Valid, Invalid, Suspect or Missing")
         raw = cells.text("Raw Conc.").where(check == "valid", "")
         values = long.spread(raw, cells.text("Conc. Unit"))
         rows = withdrawn(values, long, check.isin(["invalid", "suspect"])).assign(

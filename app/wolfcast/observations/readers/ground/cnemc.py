@@ -1,5 +1,6 @@
 """China's national network: a day of hours, with a column for each station."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from wolfcast.observations.readers.batch import Batch
 from wolfcast.observations.readers.file import File
 from wolfcast.observations.readers.tables.long import Long
-from wolfcast.observations.readers.tables.names import Meaning, key
+from wolfcast.observations.readers.tables.names import Meaning, key, variable
 from wolfcast.observations.readers.tables.rows import batches
 from wolfcast.observations.readers.tables.stamps import HOUR, Stamps, on_clock
 from wolfcast.observations.readers.tables.table import Table
@@ -20,15 +21,19 @@ _KEYS = ("date", "hour", "type")
 def read(file: File) -> Iterator[Batch] | None:
     """Hours are stamped at their end, so hour 0 is the last of the day before."""
     table = file.table(*_KEYS)
-    wide = table and tuple(map(key, table.names[:3])) == _KEYS and not table.has("value", "station")
-    return _hours(table) if table and wide else None
+    if table is None or table.has("value", "station") or any(map(variable, table.names)):
+        return None
+    return _hours(table)
 
 
 def _hours(table: Table) -> Iterator[Batch]:
     stamps = Stamps(
         table, lambda cells: (cells.code("date") + " " + cells.code("hour")).rename("date")
     )
-    stations = [index for index, name in enumerate(table.names) if index >= len(_KEYS) and name]
+    named = {at: name for at, name in enumerate(table.names) if name and key(name) not in _KEYS}
+    # Beijing's own files have names for headers, and the national ones codes.
+    coded = [at for at, name in named.items() if re.fullmatch(r"\d{4}A", name, re.IGNORECASE)]
+    stations = coded or list(named)
     table.used.update(stations)
     for chunk in table.chunks():
         long = Long(chunk, chunk.text("type").str.upper(), _TYPES.get)

@@ -11,6 +11,7 @@ from wolfcast.errors import InvalidError
 from wolfcast.observations.readers import limits
 from wolfcast.observations.readers.tables.delimited import Delimited
 from wolfcast.observations.readers.tables.grids import Arrays
+from wolfcast.observations.readers.tables.names import variable
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
@@ -51,7 +52,7 @@ def grid_of(document: Any) -> Arrays:
     if isinstance(document, dict):
         lists = [value for value in document.values() if isinstance(value, list)]
         nested = [items for items in lists if not items or isinstance(items[0], dict)]
-        if len(nested) == 1:
+        if len(nested) == 1 and (nested[0] or not any(map(variable, document))):
             # What stands beside the list, such as `station`, holds for each of its records.
             shared = {name: value for name, value in document.items() if isinstance(value, str)}
             return records(nested[0], shared)
@@ -65,7 +66,7 @@ def records(items: list[Any], shared: Mapping[str, str] | None = None) -> Arrays
     """A column for each field that any record has."""
     shared = shared or {}
     for position, item in enumerate(items, 1):
-        if not isinstance(item, dict):
+        if not (isinstance(item, dict) and item):
             detail = f"Item {position} of the JSON list is not an object with named fields."
             raise InvalidError("malformed_file", detail)
     names = dict.fromkeys(name for item in (*items, shared) for name in item) if items else {}

@@ -16,6 +16,9 @@ from wolfcast.errors import InvalidError
 from wolfcast.observations.readers import limits
 from wolfcast.observations.readers.batch import Problem
 
+# How a cell reads that holds a JSON list or object.
+NESTED = "[…]"
+
 
 class Row(NamedTuple):
     """One of a file's first lines, split at one separator."""
@@ -115,7 +118,13 @@ class Arrays:
         if len(lengths) != 1:
             raise InvalidError("malformed_file", "The JSON's lists differ in length.")
         columns = [
-            pa.array(["" if cell is None else str(cell) for cell in column], pa.large_string())
+            pa.array(list(map(_json_text, column)), pa.large_string())
             for column in self.columns.values()
         ]
         yield Block(np.arange(1, lengths.pop() + 1), columns, [])
+
+
+def _json_text(cell: object) -> str:
+    if isinstance(cell, dict | list):
+        return NESTED
+    return "" if cell is None else str(cell)

@@ -72,7 +72,7 @@ class Periods:
 
     def _counts_to_24(self) -> bool:
         """Hours numbered 1 to 24 name their ends. A file with no 0 and no 24 counts from 0."""
-        if "hour" not in self.layout.headers:
+        if "hour" not in self.layout.headers or self.time in self.layout.headers:
             return False
         hours: set[str] = set()
         for cells in self.layout.table.chunks():
@@ -101,7 +101,8 @@ class Periods:
             clock = clock + ":" + _whole(layout.text(cells, "minute")).str.zfill(2)
         day = date.str.replace(r"[ T]00:00(:00)?$", "", regex=True)
         joined: pd.Series[str] = (day + " " + clock).where(time.str.fullmatch(_TIME_OF_DAY), time)
-        joined = joined.mask(time == "", date)
+        # A date that has its own time of day needs no hour beside it.
+        joined = joined.mask((time == "") | day.str.contains(":"), date)
         joined.name = time.name if (date == "").all() else date.name
         return joined
 

@@ -9,6 +9,7 @@ import pandas as pd
 from wolfcast.errors import InvalidError
 from wolfcast.observations.readers.batch import Batch, Role, Site
 from wolfcast.observations.readers.options import ReadOptions, zone_named
+from wolfcast.observations.readers.tables.grids import NESTED
 from wolfcast.observations.readers.tables.names import meaning
 from wolfcast.observations.readers.tables.numbers import FILLS
 from wolfcast.observations.readers.tables.stamps import DAY, HOUR, INSTANT
@@ -85,8 +86,9 @@ def station_ids(cells: Cells, text: "pd.Series[str]") -> "pd.Series[str]":
     """Each row's station. Empty, and a problem, where a cell cannot be one."""
     if given := cells.table.options.station:
         text = text.mask(text == "", given)
-    cells.reject(text[text == ""], "names no station")
-    return text
+    unnamed = text.isin(["", NESTED])
+    cells.reject(text[unnamed], "names no station")
+    return text.mask(unnamed, "")
 
 
 def site_details(cells: Cells, station: "pd.Series[str]", **headers: str | None) -> pd.DataFrame:
@@ -136,9 +138,11 @@ def points(cells: Cells, details: pd.DataFrame, source: str = "") -> "pd.Series[
     pairs = details[["latitude", "longitude"]]
     distinct = pairs.dropna().drop_duplicates()
     distinct["station"] = [point_name(y, x, source) for y, x in distinct.to_numpy().tolist()]
-    station = pairs.merge(distinct, how="left")["station"].fillna("").set_axis(cells.lines)
+    station = (
+        pairs.merge(distinct, how="left")["station"].astype("str").fillna("").set_axis(cells.lines)
+    )
     cells.reject(station[station == ""].rename(None), "stands where the coordinates should")
-    return station.astype("str")
+    return station
 
 
 def given_site(options: ReadOptions, role: Role, source: str = "") -> Site:

@@ -11,6 +11,7 @@ from wolfcast.observations.readers.tables.grids import Row
 from wolfcast.observations.readers.tables.rows import (
     batches,
     given_site,
+    rain_apart,
 )
 from wolfcast.observations.readers.tables.stamps import (
     HOUR,
@@ -47,10 +48,9 @@ def _hours(table: Table) -> Iterator[Batch]:
         values = {name: cells.numbers(name, fills=[-9999]) / 10 for name in _TENTHS}
         # North is 360, and 0 a calm.
         direction = cells.numbers("wind_direction", fills=[-9999, 0])
-        parts = [when.assign(**values, wind_direction=direction, span=HOUR)]
-        for hours in (1, 6):
-            # -1 is a trace. The two columns overlap, so each is a gauge of its own, never added.
-            rain = cells.numbers(f"rain_{hours}h").replace(-1, 0) / 10
-            gauge = when.assign(precipitation=rain, span=hours * HOUR, instrument=f"{hours} h")
-            parts.append(gauge.assign(start=when["start"] - hours * HOUR)[rain.notna()])
-        yield from batches(cells, *parts, sites=[site])
+        # -1 is a trace. The two columns overlap, so each is a gauge of its own, never added.
+        rain, six = (cells.numbers(name).replace(-1, 0) / 10 for name in ("rain_1h", "rain_6h"))
+        hours = when.assign(**values, wind_direction=direction, precipitation=rain, span=HOUR)
+        sixes = when.assign(precipitation=six, span=6 * HOUR, instrument="6 h")
+        sixes = sixes.assign(start=when["start"] - 6 * HOUR)[six.notna()]
+        yield from batches(cells, rain_apart(hours), sixes, sites=[site])

@@ -79,17 +79,19 @@ def _table(columns: Mapping[str, list[Any]], options: ReadOptions) -> Table:
 
 
 def _download(file: File, first: Table) -> Iterator[Batch]:
-    tables = file.sections(first, r"[\W]*(location_id\W+)?(latitude|time)\b")
-    if len(tables) < 2:
+    sections = file.sections(first, r".*\b(utc_offset_seconds|time)\b")
+    tables = [table for table in sections if table.header.line > first.header.line]
+    if not tables:
         raise InvalidError("malformed_file", "The Open-Meteo file has no table with a time column.")
-    places = _places(tables[0])
-    for table in tables[1:]:
+    places = _places(next((one for one in sections if one.header == first.header), first))
+    for table in tables:
         yield from _rows(table, places)
 
 
 def _places(table: Table) -> pd.DataFrame:
     """Each location's site and offset, by its id."""
-    for cells in table.chunks():
+    for chunk in table.chunks():
+        cells = chunk.where(chunk.text("utc_offset_seconds") != "")
         places = site_details(
             cells,
             cells.text("location_id"),
