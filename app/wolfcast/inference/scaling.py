@@ -25,13 +25,18 @@ class InputScaling:
     fill: Doubles
     centre: Doubles
     factor: Doubles
+    # Beyond this size a scaled value grows only as its logarithm. All 0 for no such bend.
+    knee: Doubles
     # The features that get a further input, which is 1 where they are missing.
     flagged: Indices
 
     def apply(self, x: Floats) -> Doubles:
         missing = ~np.isfinite(x)
         values = np.where(missing, self.fill, np.minimum(np.maximum(x, self.low), self.high))
-        return np.concatenate([(values - self.centre) * self.factor, missing[:, self.flagged]], 1)
+        values = (values - self.centre) * self.factor
+        if self.knee.all():
+            values = self.knee * np.arcsinh(values / self.knee)
+        return np.concatenate([values, missing[:, self.flagged]], axis=1)
 
 
 @dataclass(frozen=True)

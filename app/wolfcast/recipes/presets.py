@@ -48,39 +48,37 @@ _PAPER_BP: Values = _PAPER_DNN | {
 
 _REGULARISED: Values = {
     "members": 8,
-    "activation": "relu",
-    "learning_rate": (0.003, 0.03),
-    "momentum": (0.8, 0.95),
-    "noise": (0.05, 0.6),
-    "dropout": 0.1,
-    "weight_decay": (0.0003, 0.01),
-    "epochs": 30,
-    "min_updates": 2000,
-    "max_updates": 60_000,
+    "activation": "silu",
+    "layers": (2, 3),
+    "nodes": (48, 144),
+    "learning_rate": (0.003, 0.01),
+    "momentum": (0.85, 0.92),
+    "noise": (0.1, 0.4),
+    "dropout": (0.1, 0.35),
+    "weight_decay": (0.01, 0.04),
+    "epochs": 20,
+    "min_updates": 3000,
+    "max_updates": 40_000,
     "max_gradient": 2,
-    "averaging": 0.3,
+    "averaging": 0.4,
 }
 _DEFAULT_DBN: Values = _REGULARISED | {
     "kind": "structure",
     "population": 8,
-    "iterations": 5,
+    "iterations": 4,
     "search_rows": 16_000,
-    "layers": (1, 3),
-    "nodes": (32, 128),
-    "rbm_epochs": 2,
+    "rbm_epochs": 1,
     "rbm_learning_rate": 0.001,
     "size_penalty": 0.002,
 }
 _DEFAULT_DNN: Values = _REGULARISED | {
     "kind": "weights",
-    "population": 12,
-    "iterations": 15,
-    "search_rows": 1024,
-    "layers": (2, 3),
-    "nodes": (48, 96),
+    "population": 10,
+    "iterations": 12,
+    "search_rows": 512,
     "weight_bound": 1.0,
 }
-_TREES: Values = {"kind": "trees", "trees": 600, "leaves": 15, "shrinkage": 0.04}
+_TREES: Values = {"kind": "trees", "trees": 500, "leaves": 12, "shrinkage": 0.06}
 
 PRESETS: dict[str, Values] = {
     "default": {"scaling": "standard", "max_rows": 250_000},

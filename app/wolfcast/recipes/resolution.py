@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from wolfcast.errors import InvalidError
 from wolfcast.recipes.presets import LEARNERS, PRESETS, TUNABLE, TUNINGS, Values
-from wolfcast.recipes.settings import Boosting, Recipe, StructureSearch, WeightSearch
+from wolfcast.recipes.settings import Boosting, Recipe, Settings, StructureSearch, WeightSearch
 
 BLEND = ("mgwo-dbn", "bgwo-dnn", "lightgbm")
 ALGORITHMS = (
@@ -18,13 +18,14 @@ ALGORITHMS = (
     "lightgbm",
 )
 
+_KINDS: dict[str, type[Settings]] = {
+    "structure": StructureSearch,
+    "weights": WeightSearch,
+    "trees": Boosting,
+}
 _FIELDS = {
     kind: settings.model_fields.keys() - {"kind", "name", "optimizer", "tuning"}
-    for kind, settings in {
-        "structure": StructureSearch,
-        "weights": WeightSearch,
-        "trees": Boosting,
-    }.items()
+    for kind, settings in _KINDS.items()
 }
 SYMBOLS = {"θ": "theta", "σ": "sigma", "φ": "phi", "ϕ": "phi"}
 
@@ -50,7 +51,7 @@ def resolve(
             algorithm=algorithm,
             preset=preset,
             **PRESETS[preset] | _among(given, PRESETS[preset]),
-            learners=[_learner(name, preset, given) for name in names],  # type: ignore[arg-type]
+            learners=[_learner(name, preset, given) for name in names],
         )
     except ValidationError as error:
         first = error.errors()[0]

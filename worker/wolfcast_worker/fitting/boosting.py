@@ -41,7 +41,7 @@ def _boost(
         "num_leaves": settings.leaves,
         # A day's stations share their weather, so a leaf must hold many rows to hold several days.
         "min_data_in_leaf": int(np.clip(len(train) // 100, 5, 100)),
-        "feature_fraction": 0.3,
+        "feature_fraction": float(np.clip(12 / train.features.shape[1], 0.6, 1)),
         "lambda_l2": 10,
         "max_bin": 63,
         "extra_trees": True,

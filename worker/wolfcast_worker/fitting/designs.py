@@ -72,6 +72,6 @@ class Space:
 
 
 def updates(settings: NetworkSettings, rows: int) -> int:
-    """The batches in a whole fine-tuning."""
-    wanted = max(settings.epochs * -(-rows // LANES), settings.min_updates)
-    return min(wanted, settings.max_updates)
+    """The batches in a whole fine-tuning. Few rows get up to five times the epochs."""
+    wanted = settings.epochs * -(-rows // LANES)
+    return min(max(wanted, min(settings.min_updates, 5 * wanted)), settings.max_updates)

@@ -147,5 +147,6 @@ def _variance(output: Doubles, rows: Examples) -> tuple[float, float]:
         return 0.0, 0.0
     value = np.maximum(rows.offset + rows.scaling.scale * output, 0) ** 2
     squares = (rows.scaling.scale * (rows.target - output)) ** 2
-    constant, slope = nnls(np.column_stack([np.ones(len(rows)), value]), squares)[0]
+    pull = np.sqrt(rows.weight)
+    constant, slope = nnls(np.column_stack([pull, pull * value]), pull * squares)[0]
     return float(constant), float(slope)

@@ -70,7 +70,8 @@ def descend(
     if until and not settings.averaging:
         # The last few batches leave the output off by a constant, which at the papers' rates can
         # be tens of µg/m³. A running average of the weights has no such error.
-        trainee.centre(train.head.blocks, np.average(train.head.target, weights=train.head.weight))
+        rows = train.head
+        trainee.centre(rows.blocks, float(np.average(rows.target, weights=rows.weight)))
 
 
 def refine_again(

@@ -96,7 +96,7 @@ class Examples:
         """The rows as `scoring.score` reads them, weighted so that its sum is the mean."""
         table = np.zeros((round_up(len(self)), self.inputs + 4), np.float32)
         scale, share = np.full(len(self), self.scaling.scale), self.weight / self.weight.sum()
-        columns = [self.x[:, : self.inputs], self.offset, scale, self.observed, share]
+        columns = self.x[:, : self.inputs], self.offset, scale, self.observed, share
         table[: len(self)] = np.column_stack(columns)
         blocks = aligned_zeros(len(table) // LANES, table.shape[1], LANES)
         blocks[:] = table.reshape(len(blocks), LANES, -1).transpose(0, 2, 1)

@@ -5,8 +5,9 @@ import numpy as np
 from wolfcast.inference.scaling import InputScaling, TargetScaling
 from wolfcast_worker.fitting.rows import Rows
 
-# A standardised input is held within so many deviations of its mean.
-_REACH = 4.0
+# In deviations from the mean: where a standardised input bends, and where it is clipped. A bend
+# tames the few wild days and still lets a dirtier season than any seen raise the answer.
+_KNEE, _REACH = 1.5, 8.0
 _SAMPLE = 50_000
 
 
@@ -18,13 +19,12 @@ def fit_inputs(rows: Rows, standard: bool) -> InputScaling:
     mean = np.where(known, x, 0).sum(axis=0, dtype=np.float64) / count
     filled = np.where(known, x, mean)
     low, high = filled.min(axis=0), filled.max(axis=0)
+    varies = high > low
     if standard:
         centre, width = mean, np.sqrt(np.square(filled - mean).sum(axis=0) / count)
-        varies = high > low
         low, high = mean - _REACH * width, mean + _REACH * width
     else:
         centre, width = low, high - low
-        varies = high > low
         low, high = low - width, high + width
     factor = np.divide(1, width, out=np.zeros_like(width), where=varies)
 
@@ -32,7 +32,9 @@ def fit_inputs(rows: Rows, standard: bool) -> InputScaling:
     patterns: dict[bytes, int] = {}
     for feature in np.flatnonzero(known.any(axis=0) & (known.mean(axis=0) < 0.99)):
         patterns.setdefault(known[:, feature].tobytes(), int(feature))
-    return InputScaling(low, high, mean, centre, factor, np.array([*patterns.values()], np.int64))
+    flagged = np.array([*patterns.values()], np.int64)
+    knee = np.full_like(mean, _KNEE if standard else 0)
+    return InputScaling(low, high, mean, centre, factor, knee, flagged)
 
 
 def fit_target(rows: Rows, standard: bool) -> TargetScaling:

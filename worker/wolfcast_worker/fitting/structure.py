@@ -31,7 +31,7 @@ def learn_structure(
 ) -> Learned:
     """The best wolves' networks. Departure: fitness is the validation error, not the training's."""
     search = _Search(settings, train.first(settings.search_rows), validation, seed, crew)
-    start = {"trials": {}, "pack": []}
+    start: dict[str, Any] = {"trials": {}, "pack": []}
     enough = settings.stop_error * float(np.ptp(train.observed))
     with crew.share(0, 0.75):
         notes = hunt(search.optimizer, search.iterate, start, enough, crew, settings.name)
@@ -83,8 +83,10 @@ def _pretrained(
     steps = math.ceil(share * updates(settings, len(train)) * settings.rbm_epochs / settings.epochs)
     rate = settings.rbm_learning_rate or design.learning_rate
     trainee.pretrain(train.x, steps, rate, design.momentum, gaussian=train.scaling.root)
-    if not np.isfinite(trainee.weights).all():
-        trainee = Trainee(design.sizes(train.inputs), settings.activation, seed, crew.pause)
+    if not (np.abs(trainee.weights) < 1e6).all():
+        # An RBM of unbounded units can diverge. Fine-tuning then starts from random weights.
+        trainee.weights[:] = 0
+        trainee.randomise()
     # Pre-training says nothing about the output, so it starts as the mean whatever the features.
     weights, bias = trainee.layout.split(trainee.weights)[-1]
     weights[:], bias[:] = 0, train.target.mean()

@@ -2,7 +2,7 @@
 
 from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,11 +91,12 @@ def _trainee(
     return trainee
 
 
-class Start:
+class Start(NamedTuple):
     """The best wolf's weights after the first iteration and after the last, and its curve."""
 
-    def __init__(self, first: Floats, best: Floats, curve: list[float]) -> None:
-        self.first, self.best, self.curve = first, best, curve
+    first: Floats
+    best: Floats
+    curve: list[float]
 
 
 def _search_all(
@@ -159,7 +160,8 @@ class _Search:
         sums = self.unlimited.copy()
         total = self._error(self.trainees[0], optimizer.leaders[-1], self.unlimited, sums)
         seen = LANES * np.arange(1, len(sums) + 1)
-        return np.minimum(sums * (1 + _DOUBT / np.sqrt(seen)), total)
+        limits: Doubles = np.minimum(sums * (1 + _DOUBT / np.sqrt(seen)), total)
+        return limits
 
     def _error(
         self, trainee: Trainee, position: Positions, limits: Doubles, sums: Doubles
