@@ -21,7 +21,7 @@ def test_learns_a_curve_below_zero_from_inputs_with_gaps(kind):
     y = 10 * np.abs(x[:, 0]) + 3 * x[:, 1] - 40
     line = LinearRegression().fit(x[:500], y[:500]).score(x[500:], y[500:])
     x[random.random(700) < 0.3, 2] = np.nan
-    model = kind(population=3, iterations=2, parameters=SMALL).fit(x[:500], y[:500])
+    model = kind(population=3, iterations=2, parameters={"members": 2}).fit(x[:500], y[:500])
     assert model.score(x[500:], y[500:]) > 0.8 > line
     assert len(model.search_["curve"]) == 2
 

@@ -1,31 +1,34 @@
 """`POST /jobs/compare`: what a comparison is asked, and the runs that this comes to."""
 
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 import sqlalchemy as sa
 from fastapi import APIRouter
-from pydantic import ConfigDict, Field, StrictInt, model_validator
+from pydantic import ConfigDict, Discriminator, Field, StrictInt, Tag, model_validator
 
 from wolfcast.errors import InvalidError
 from wolfcast.jobs.schemas import Job
 from wolfcast.jobs.submission import SubmitDep
 from wolfcast.jobs.training_request import Seed, TrainingRequest, load
 from wolfcast.recipes import ALGORITHMS, Recipe, resolve
-from wolfcast.recipes.resolution import parameter_names
+from wolfcast.recipes.resolution import SYMBOLS, parameter_names
+from wolfcast.variables import POLLUTANTS
 from wolfcast.web.problems import errors
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
-RIVALS = ("de-svm", "random-forest", "svm-rbf", "svm-linear", "gbm")
+# The PM10 paper's settings suit its own data, so each of these also comes tuned to the user's.
+_PUBLISHED = ("random-forest", "svm-rbf", "svm-linear", "gbm")
+RIVALS = ("de-svm", *_PUBLISHED, *(f"{name}-tuned" for name in _PUBLISHED))
 CONTROL = "date-only"
 LINE_UPS = {
     "pm25-paper": ("mgwo-dbn", "gwo-dbn", "pso-dbn", "de-dbn", "ga-bp", "de-svm", "random-forest"),
-    "pm10-paper": ("bgwo-dnn", "capsa-dnn", "bbo-dnn", "pso-dnn", *RIVALS[1:]),
+    "pm10-paper": ("bgwo-dnn", "capsa-dnn", "bbo-dnn", "pso-dnn", *_PUBLISHED),
 }
 MAX_RUNS = 1000
 MAX_FOLDS = 20
-MAX_SEEDS = 100
+MAX_LISTED = 100
 # The PM2.5 paper's test set.
 SAMPLES = 30
 
@@ -50,6 +53,16 @@ _FOLDS = {
 FORWARD = ("later-days", "rolling-origin")
 
 
+# A field that takes one value or a list is checked as what was sent, for a clear error.
+_One = TypeVar("_One")
+_Item = TypeVar("_Item")
+_OneOrList = Annotated[
+    Annotated[_One, Tag("value")]
+    | Annotated[list[_Item], Field(min_length=1, max_length=MAX_LISTED), Tag("list")],
+    Discriminator(lambda given: "list" if isinstance(given, list) else "value"),
+]
+
+
 class Part(NamedTuple):
     """One run. Folds count from 1."""
 
@@ -72,11 +85,11 @@ class CompareRequest(TrainingRequest):
         }
     )
 
-    algorithms: str | Annotated[list[str], Field(min_length=1, max_length=50)] = Field(
+    algorithms: _OneOrList[str, str] = Field(
         description=f"Any algorithms of `/jobs/optimize`, and {', '.join(RIVALS)}. Or a line-up, "
         f"{' or '.join(LINE_UPS)}, for which `preset` is `paper` unless you give one."
     )
-    split: Split | Annotated[list[Split], Field(min_length=1, max_length=20)] = Field(
+    split: _OneOrList[Split, Split] = Field(
         "later-days", description="How test rows are held out: one way, or a list."
     )
     folds: StrictInt | None = Field(
@@ -87,10 +100,9 @@ class CompareRequest(TrainingRequest):
         + ", ".join(f"{usual} for `{split}`" for split, (_, usual) in _FOLDS.items())
         + ". The other splits have one.",
     )
-    seeds: (
-        Annotated[StrictInt, Field(ge=1, le=MAX_SEEDS)]
-        | Annotated[list[Seed], Field(min_length=1, max_length=MAX_SEEDS)]
-    ) = Field(1, description="A list, or how many to count from `seed`, which draws the folds.")
+    seeds: _OneOrList[Annotated[StrictInt, Field(ge=1, le=MAX_LISTED)], Seed] = Field(
+        1, description="A list, or how many to count from `seed`, which draws the folds."
+    )
 
     @model_validator(mode="after")
     def _line_ups_follow_their_paper(self) -> Self:
@@ -138,7 +150,7 @@ class CompareRequest(TrainingRequest):
         """
         given = {"race": False} | (self.parameters or {})
         own = _parameters(algorithm)
-        taken = {name: value for name, value in given.items() if name in own}
+        taken = {name: value for name, value in given.items() if SYMBOLS.get(name, name) in own}
         like = "de-dbn" if algorithm == "de-svm" else algorithm
         return resolve(like, self.preset, self.population, self.iterations, taken)
 
@@ -164,7 +176,7 @@ def _check_settings(request: CompareRequest) -> None:
             request.recipe(name)
     taken = sorted(set().union(*map(_parameters, request.names)))
     for name in request.parameters or {}:
-        if name not in taken:
+        if SYMBOLS.get(name, name) not in taken:
             raise InvalidError(
                 "unknown_parameter",
                 f"None of these algorithms has a parameter {name[:60]!r}. "
@@ -177,8 +189,13 @@ def _check_settings(request: CompareRequest) -> None:
 
 def _check(connection: sa.Connection, request: CompareRequest) -> None:
     _check_settings(request)
-    measured = np.isfinite(load(connection, request).daily[request.pollutant])
-    stations = int(measured.any(axis=1).sum())
+    daily = load(connection, request).daily
+    if not any(np.isfinite(daily[name]).any() for name in daily.keys() - {*POLLUTANTS}):
+        raise InvalidError(
+            "no_inputs",
+            "A comparison predicts PM from AOD and weather, and there is neither. Import some.",
+        )
+    stations = int(np.isfinite(daily[request.pollutant]).any(axis=1).sum())
     if "stations" in request.splits and stations < 2:
         raise InvalidError(
             "too_few_stations",

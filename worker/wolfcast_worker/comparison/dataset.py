@@ -44,7 +44,7 @@ class Dataset:
         measuring, station = np.unique(seen.station, return_inverse=True)
         return cls(
             seen.rows.x,
-            seen.rows.y,
+            seen.rows.y.astype(np.float32),
             station,
             seen.day + np.datetime64(panel.start).astype(np.int64),
             list(seen.features),

@@ -26,7 +26,7 @@ STYLE: Any = {
     "legend.frameon": False,
 }
 _WIDTH = 10
-_GREY = "#8a8f98"
+_GREY = "#6b717c"
 _COLOURS = [f"C{number}" for number in (0, 1, 2, 3, 4, 5, 6, 9, 8)]
 _MOST_POINTS = 4000
 _MOST_DAYS = 400
@@ -78,7 +78,7 @@ def convergence(entries: Sequence[Entry], colour: Mapping[str, str]) -> Figure |
             )
         axes.set(xlabel="Iteration", ylabel=f"RMSE on {rows} rows (µg/m³)")
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        axes.legend()
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 
@@ -87,7 +87,8 @@ def packs(entries: Sequence[Entry]) -> Figure | None:
     shown = [entry for entry in entries if len(entry.runs[0].search.axes) > 1]
     if not shown:
         return None
-    figure, panels = _grid(len(shown), columns=min(max(len(shown), 3), 4), height=2.5)
+    figure, panels = _grid(len(shown), columns=min(max(len(shown), 3), 5), height=2.3)
+    alike: dict[tuple[str, str], Axes] = {}
     for axes, entry in zip(panels, shown, strict=True):
         search = entry.runs[0].search
         # The paper draws the two layers' nodes; their number says less.
@@ -98,9 +99,17 @@ def packs(entries: Sequence[Entry]) -> Figure | None:
         x, y = positions[..., first : first + 2].reshape(-1, 2).T
         dots = axes.scatter(x, y, 12, elapsed, cmap="viridis_r", vmin=0, vmax=1, rasterized=True)
         axes.set(title=entry.algorithm, xlabel=x_name, ylabel=y_name)
-        for values, scale in [(x, axes.set_xscale), (y, axes.set_yscale)]:
-            if 0 < 20 * values.min() < values.max():
+        if (model := alike.setdefault((x_name, y_name), axes)) is not axes:
+            axes.sharex(model)
+            axes.sharey(model)
+    for axes in alike.values():
+        for (low, high), scale in [
+            (axes.dataLim.intervalx, axes.set_xscale),
+            (axes.dataLim.intervaly, axes.set_yscale),
+        ]:
+            if 0 < 20 * low < high:
                 scale("log")
+        axes.autoscale()
     bar = figure.colorbar(dots, ax=figure.axes, ticks=[0, 1], fraction=0.02, pad=0.02)
     bar.set_ticklabels(["first\niteration", "last"])
     return figure
@@ -113,13 +122,15 @@ def scatter(entries: Sequence[Entry], data: Dataset, colour: Mapping[str, str]) 
     for axes, entry in zip(panels, entries, strict=True):
         rows, modelled = entry.pooled
         step = math.ceil(rows.size / _MOST_POINTS)
+        size = 8 if rows.size > 200 else 20
         dots = {"color": colour[entry.algorithm], "linewidths": 0, "rasterized": True}
-        axes.scatter(modelled[::step], data.y[rows[::step]], 8, alpha=0.45, **dots)  # type: ignore[arg-type]
+        axes.scatter(modelled[::step], data.y[rows[::step]], size, alpha=0.5, **dots)  # type: ignore[arg-type]
         axes.axline((0, 0), slope=1, color=_GREY, linewidth=0.8, linestyle="--")
         line = entry.pooled_scores
         if line["slope"] is not None and line["r2"] is not None:
             axes.axline((0, line["intercept"]), slope=line["slope"], color="black", linewidth=1)
             label = f"y = {line['slope']:.2f}x {line['intercept']:+.1f}\nR² = {line['r2']:.3f}"
+            label = label.replace(" +", " + ").replace("x -", "x − ").replace("-", "−")
             axes.text(0.97, 0.04, label, transform=axes.transAxes, ha="right")
         axes.set(title=entry.algorithm, xlim=(0, top), ylim=(0, top))
     figure.supxlabel("Predicted (µg/m³)", fontsize=9)
@@ -134,11 +145,12 @@ def series(entries: Sequence[Entry], data: Dataset, colour: Mapping[str, str]) -
         rows, modelled = entry.pooled
         dates, day, counts = np.unique(data.dates[rows], return_inverse=True, return_counts=True)
         marker = "." if dates.size < 100 else None
-        for values, shade in [(data.y[rows], "#30343b"), (modelled, colour[entry.algorithm])]:
-            means = np.bincount(day, values) / counts
-            axes.plot(
-                dates[-_MOST_DAYS:], means[-_MOST_DAYS:], color=shade, linewidth=0.8, marker=marker
-            )
+        observed, predicted = (
+            (np.bincount(day, values) / counts)[-_MOST_DAYS:] for values in (data.y[rows], modelled)
+        )
+        dates = dates[-_MOST_DAYS:]
+        axes.fill_between(dates, observed, color="#c9cdd4", linewidth=0.5)
+        axes.plot(dates, predicted, color=colour[entry.algorithm], linewidth=0.9, marker=marker)
         axes.set_title(entry.algorithm)
         locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)

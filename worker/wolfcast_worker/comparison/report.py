@@ -23,7 +23,7 @@ _SPLITS = {
     ),
     "random-days": (
         "Random whole days",
-        "Days are dealt into folds, so no test day was seen at any station. The days around it were.",
+        "Days are dealt into folds, so training has seen no test day, but those around it.",
     ),
     "random-folds": (
         "Random folds",
@@ -32,7 +32,7 @@ _SPLITS = {
     ),
     "random-samples": (
         f"{SAMPLES} random samples",
-        "The PM2.5 paper's test. It flatters as random folds do, and so few rows leave much to luck.",
+        "The PM2.5 paper's test. It flatters like random folds, and leaves much to luck.",
     ),
     "in-sample": (
         "In-sample fit",
@@ -84,6 +84,6 @@ def _section(results: Results, split: str) -> dict[str, Any]:
         "meaning": meaning,
         "entries": entries,
         "rows": [row for row in results.scores if row["split"] == split],
-        "stages": {entry.algorithm: stages for entry in entries if (stages := entry.stages())},
+        "stages": {e.algorithm: e.stages() for e in entries if "start" in e.runs[0].search.stages},
         "figures": {name: figure and figures.svg(figure) for name, figure in drawn.items()},
     }

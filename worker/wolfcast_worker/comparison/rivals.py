@@ -30,7 +30,7 @@ Values = dict[str, Any]
 # A kernel SVM's time grows with the square of its rows, so past these it gets a random sample.
 _SVM_ROWS = {"most_rows": 10_000, "most_search_rows": 3000}
 # The ranges that DE searches, on a log scale, for standardised inputs and target.
-_SVM_RANGES = {"C": (0.1, 100), "gamma": (0.0001, 3), "epsilon": (0.01, 1)}
+_SVM_RANGES = {"C": (0.1, 100), "gamma": (0.0001, 10), "epsilon": (0.01, 1)}
 
 
 def _forest(x: Floats, y: Floats, values: Values, seed: int, crew: Crew) -> Any:
@@ -65,19 +65,19 @@ def _standardised(model: Any) -> Any:
 
 
 class Rival(NamedTuple):
-    """Under `paper` a rival has its published settings; else validation picks from `grid` too."""
+    """Validation chooses between the published settings and any variations of them in `grid`."""
 
     fit: Callable[[Floats, Floats, Values, int, Crew], Any]
     published: Values
     grid: dict[str, list[Any]]
 
-    def candidates(self, preset: str) -> list[Values]:
-        tuned = [] if preset == "paper" or not self.grid else list(ParameterGrid(self.grid))
-        return [self.published, *(self.published | values for values in tuned)]
+    def candidates(self) -> list[Values]:
+        variations = ParameterGrid(self.grid) if self.grid else []
+        return [self.published, *(self.published | values for values in variations)]
 
 
 # The PM10 paper's Table 1. Its 300 SVM iterations would stop the solver long before the optimum.
-RIVALS = {
+_TUNED = {
     "random-forest": Rival(
         _forest,
         {"n_estimators": 100, "max_depth": 10, "min_samples_split": 5},
@@ -94,6 +94,10 @@ RIVALS = {
         {"C": [1, 10], "gamma": [0.005, 0.02, 0.1]},
     ),
     "svm-linear": Rival(_linear_svm, {"C": 10, "epsilon": 0.1}, {"C": [0.001, 0.01, 0.1]}),
+}
+RIVALS = {
+    **{name: rival._replace(grid={}) for name, rival in _TUNED.items()},
+    **{f"{name}-tuned": rival for name, rival in _TUNED.items()},
     "de-svm": Rival(_kernel_svm, {}, {}),
     CONTROL: Rival(_forest, {"n_estimators": 100}, {}),
 }
@@ -106,8 +110,7 @@ def rival_settings(name: str, request: CompareRequest) -> Values:
     if name == "de-svm":
         budget = _evolution(request).model_dump(include={"population", "iterations"})
         return budget | create(_evolution(request), 1, 1, 0).settings | _SVM_RANGES | limits
-    tuned = {} if request.preset == "paper" else rival.grid
-    return rival.published | {f"{key}_tried": values for key, values in tuned.items()} | limits
+    return rival.published | {f"{key}_tried": tried for key, tried in rival.grid.items()} | limits
 
 
 def run_rival(
@@ -130,7 +133,7 @@ def run_rival(
         modelled = predict(values, fold.train, fold.validation, "most_search_rows")
         return rmse(data.y[fold.validation], modelled)
 
-    candidates = rival.candidates(request.preset)
+    candidates = rival.candidates()
     if name == "de-svm":
         search = _evolve(_evolution(request), error, seed, crew)
     else:

@@ -68,7 +68,8 @@ def _step_masses(bit: int, leader: int) -> Doubles:
     edges = ((np.arange(-reach, reach + 2) - 0.5) / reach).clip(-1, 1)
     # Under a leader's 0, D is 1 and A·D uniform. Under a 1, D is uniform too, and the product of
     # two uniforms has the distribution function (1 + u − u ln|u|) / 2.
-    return np.diff(edges - leader * xlogy(edges, np.abs(edges))) / 2
+    masses: Doubles = np.diff(edges - leader * xlogy(edges, np.abs(edges))) / 2
+    return masses
 
 
 @njit(nogil=True, cache=True)  # type: ignore[untyped-decorator]

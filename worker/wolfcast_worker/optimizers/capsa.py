@@ -53,7 +53,8 @@ class Capuchins(Individuals):
             other = own[self.random.integers(self.population)]
             aim = food + 2 * s * (other - x[agent]) + 2 * s * (x[agent] - own[agent])
             moved[agent] = (moved[agent - 1] + aim) / 2
-        return (moved + 1) / 2
+        in_cube: Positions = (moved + 1) / 2
+        return in_cube
 
     def _lead(self, x: Positions, v: Positions, previous: Positions, food: Positions) -> Positions:
         """One agent of the first half."""
@@ -63,12 +64,15 @@ class Capuchins(Individuals):
         if relocation < 0.1:
             tau = 2 * math.exp(-22 * self.progress)
             return tau * self.random.uniform(-1, 1, self.dimensions)
+        moved: Positions
         if move < 0.15:  # a leap between trees
-            return food + balance * v**2 * math.sin(2 * h) / _GRAVITY
-        if move < 0.30:  # a leap from the ground
-            return food + elasticity * balance * v**2 * math.sin(2 * h) / _GRAVITY
-        if move < 0.90:  # a walk
-            return x + v
-        if move < 0.95:  # a swing
-            return food + balance * math.sin(h)
-        return food + balance * (v - previous)  # a climb
+            moved = food + balance * v**2 * math.sin(2 * h) / _GRAVITY
+        elif move < 0.30:  # a leap from the ground
+            moved = food + elasticity * balance * v**2 * math.sin(2 * h) / _GRAVITY
+        elif move < 0.90:  # a walk
+            moved = x + v
+        elif move < 0.95:  # a swing
+            moved = food + balance * math.sin(h)
+        else:  # a climb
+            moved = food + balance * (v - previous)
+        return moved
