@@ -1,4 +1,4 @@
-"""A surface as GeoJSON, GeoTIFF or PNG."""
+"""A surface as GeoJSON, GeoTIFF, PNG or plain JSON."""
 
 import io
 
@@ -9,7 +9,12 @@ from wolfcast.predictions.grid import Surface
 from wolfcast.predictions.replies import Json, Yardstick, json_response
 from wolfcast.web.lists import attachment
 
-MEDIA_TYPES = {"geojson": "application/geo+json", "geotiff": "image/tiff", "png": "image/png"}
+MEDIA_TYPES = {
+    "geojson": "application/geo+json",
+    "geotiff": "image/tiff",
+    "png": "image/png",
+    "json": "application/json",
+}
 
 # GeoTIFF's tags, and GDAL's for the value that means no data.
 _PIXEL_SCALE, _TIE_POINT, _GEO_KEYS, _NO_DATA = 33550, 33922, 34735, 42113
@@ -22,6 +27,10 @@ def map_response(surface: Surface, format: str, yardstick: Yardstick) -> Respons
     about = _about(surface, yardstick)
     if format == "geojson":
         return json_response(_geojson(surface, about, yardstick), MEDIA_TYPES[format])
+    if format == "json":
+        values = surface.layers["value"]
+        rows = np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
+        return json_response({"bbox": tuple(surface.box), **about, "values": rows})
     if format == "png":
         return Response(_png(surface, yardstick), media_type=MEDIA_TYPES[format])
     name = attachment(f"{about['pollutant']}-{surface.start}.tif")
@@ -39,6 +48,7 @@ def _about(surface: Surface, yardstick: Yardstick) -> Json:
         "kinds": surface.kinds,
         "width": width,
         "height": height,
+        "reach_km": model.reach_km,
         "standard": yardstick.standard.name,
         "threshold": yardstick.threshold(model.pollutant),
         "model": {"version": surface.predictor.number, "algorithm": model.algorithm},

@@ -121,6 +121,15 @@ class SummaryQuery(PageQuery, StandardQuery):
     station: Station = None
 
 
+class MeansQuery(BaseModel):
+    """GET /means."""
+
+    pollutant: Pollutant
+    start: Day = Field(description="The first day.")
+    end: Day = Field(description="The last day.")
+    standard: str | None = Field(None, description="By default, the server's.")
+
+
 class RowsQuery(QuestionQuery):
     """POST /predict."""
 
@@ -140,7 +149,7 @@ class GridQuery(QuestionQuery):
     end: dt.date | None = None
     width: int = Field(100, ge=1, le=MAX_GRID_SIDE, description="Cells from west to east.")
     height: int = Field(100, ge=1, le=MAX_GRID_SIDE, description="Cells from north to south.")
-    format: Literal["geojson", "geotiff", "png"] = "geojson"
+    format: Literal["geojson", "geotiff", "png", "json"] = "geojson"
 
 
 def check_range(start: dt.date, end: dt.date, most_days: int = MAX_RANGE_DAYS) -> None:

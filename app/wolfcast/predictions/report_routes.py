@@ -7,13 +7,14 @@ from fastapi import APIRouter, Query, Response
 
 from wolfcast.predictions import filling, series, summary
 from wolfcast.predictions.cache import ViewDep
-from wolfcast.predictions.queries import FilledQuery, SummaryQuery
-from wolfcast.predictions.replies import json_response, yardstick_for
-from wolfcast.predictions.schemas import Band, FilledItem, StandardTable, YearSummary
-from wolfcast.predictions.standards import STANDARDS
+from wolfcast.predictions.means import station_means
+from wolfcast.predictions.queries import FilledQuery, MeansQuery, SummaryQuery
+from wolfcast.predictions.replies import Yardstick, json_response, yardstick_for
+from wolfcast.predictions.schemas import Band, FilledItem, StandardTable, StationMean, YearSummary
+from wolfcast.predictions.standards import STANDARDS, find_standard
 from wolfcast.predictions.standards.standard import Standard
 from wolfcast.variables import POLLUTANTS, Pollutant
-from wolfcast.web.dependencies import SettingsDep
+from wolfcast.web.dependencies import DatabaseDep, SettingsDep
 from wolfcast.web.lists import CSV_REPLY, Page, csv_response, decode_cursor, page
 from wolfcast.web.problems import errors
 
@@ -60,6 +61,16 @@ def get_summary(
             one for one in summaries if (POLLUTANTS.index(one.pollutant), one.station) > last
         )
     return page(summaries, query.limit, lambda one: (one.pollutant, one.station))
+
+
+@router.get("/means", summary="Each station's measured mean")
+def get_means(
+    query: Annotated[MeansQuery, Query()], database: DatabaseDep, settings: SettingsDep
+) -> Page[StationMean]:
+    """In µg/m³, over one day or up to 366. It needs no model, and comes as one page."""
+    yardstick = Yardstick(find_standard(query.standard or settings.standard), None)
+    with database.read() as connection:
+        return Page(items=list(station_means(connection, query, yardstick)), next=None)
 
 
 @router.get("/standards", summary="List the air quality standards")

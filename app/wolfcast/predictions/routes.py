@@ -137,7 +137,8 @@ def predict_grid(
     """One pollutant in µg/m³ at the centres of a grid's cells, for a day or as a mean over days.
 
     GeoJSON has a polygon for each cell, GeoTIFF one band in WGS 84, and PNG one pixel for each
-    cell in the standard's colours. Cells out of reach are left out, NaN or transparent.
+    cell in the standard's colours. JSON has `values`, a list of rows from the north. Cells out of
+    reach are left out, NaN, transparent or null.
     """
     yardstick = yardstick_for(query, settings)
     return map_response(predict_surface(view, query, yardstick), query.format, yardstick)

@@ -142,6 +142,15 @@ class YearSummary(BaseModel):
     version: int | None
 
 
+class StationMean(BaseModel):
+    """The mean of a station's measured daily values."""
+
+    station: str
+    mean: float
+    days: int = Field(description="How many days were measured.")
+    aqi: Aqi = Field(description="That of a day with this mean.")
+
+
 class Band(BaseModel):
     """A category of a standard. The last one has no upper ends."""
 

@@ -30,7 +30,10 @@ _EXAMPLE = {"station": "1001A", "name": "Wanshouxigong", "latitude": 39.8673, "l
 
 @router.post("/stations", summary="Add or change stations", openapi_extra=upload_body(_EXAMPLE))
 def save_stations(
-    database: DatabaseDep, upload: UploadDep, options: ReadingOptionsDep
+    database: DatabaseDep,
+    upload: UploadDep,
+    options: ReadingOptionsDep,
+    dry_run: Annotated[bool, Query(description="Report, and store nothing.")] = False,
 ) -> SavedStations:
     """Take one or many: `station`, `name`, `latitude`, `longitude`, `elevation_m` and `timezone`.
 
@@ -42,12 +45,15 @@ def save_stations(
     described = readers.read_sites(upload.path, options.for_readers(upload, catalog.places([])))
     with database.change() as connection:
         stations, added, changed = editing.save(connection, described)
-        return SavedStations(
+        saved = SavedStations(
             added=len(added),
             changed=len(changed),
             unchanged=len(stations) - len(added) - len(changed),
             items=station_views(connection, list(stations.values())),
         )
+        if dry_run:
+            connection.rollback()
+    return saved
 
 
 @router.get(

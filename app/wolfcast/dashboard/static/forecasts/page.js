@@ -1,0 +1,144 @@
+// The record of issued forecasts: its flags, its scores, and each day's issue.
+
+import { all, get, post } from "../common/api.js";
+import {
+  button,
+  field,
+  fileLink,
+  heading,
+  jobAddress,
+  oneOf,
+  pollutantField,
+  select,
+  toolCard,
+} from "../common/controls.js";
+import { validDay } from "../common/dates.js";
+import { fill, h } from "../common/dom.js";
+import * as format from "../common/format.js";
+import { liveVersions, pollutantsOf } from "../common/network.js";
+import { empty, loader } from "../common/states.js";
+import { recordTable } from "./record.js";
+import { flags, scoreTable } from "./scores.js";
+
+const GROUPS = [
+  ["lead", "Days ahead"],
+  ["station", "Station"],
+  ["version", "Version"],
+];
+// One page holds a row for each lead of 14,000 stations.
+const MOST_SCORES = 100_000;
+
+export async function page({ query, remember, service, signal, reload }) {
+  const [live, ever] = await Promise.all([
+    liveVersions(signal),
+    get("forecasts", { limit: 1 }, signal),
+  ]);
+  const about = "What the daily cycle issued, kept as it was and scored once the day is measured.";
+  if (!live.size && !ever.items.length) {
+    return [
+      heading("Forecasts", about),
+      empty(
+        "Forecasts are issued by a live model, and there is none yet.",
+        "#/jobs",
+        "Train a model",
+      ),
+    ];
+  }
+  const pollutants = pollutantsOf([], live);
+  const pollutant = oneOf(pollutants, query.get("pollutant"));
+  const choices = {
+    by: oneOf(
+      GROUPS.map(([name]) => name),
+      query.get("by"),
+    ),
+    ...Object.fromEntries(
+      ["start", "end", "issued_on"].map((name) => [name, validDay(query.get(name)) ?? ""]),
+    ),
+  };
+  const [flagged, scores, record] = [0, 1, 2].map(() => h("div", { class: "stack" }));
+  const nothing = (text) => h("p", { class: "muted" }, text);
+
+  const loadScores = loader(scores, signal, async (signal) => {
+    const asked = { pollutant, by: choices.by, start: choices.start, end: choices.end };
+    const found = await get("verification", { ...asked, limit: MOST_SCORES }, signal);
+    fill(flagged, flags(found));
+    for (const name of ["start", "end"]) inputs[name].value ||= found[name];
+    if (!found.items.length)
+      return nothing(`No forecast was issued for ${format.days(found.start, found.end)}.`);
+    return [
+      scoreTable(found.items, choices.by),
+      h(
+        "p",
+        { class: "small muted" },
+        `Errors are in ${format.UNIT}. Persistence repeats the latest measured day, and skill is how far the RMSE lies below its. `,
+        fileLink(
+          "Download as CSV",
+          "verification",
+          { ...asked, format: "csv" },
+          "verification.csv",
+        ),
+      ),
+    ];
+  });
+
+  const loadRecord = loader(record, signal, async (signal) => {
+    const { issued_on } = choices;
+    const items = await all("forecasts", { pollutant, issued_on, latest: !issued_on }, signal);
+    if (!items.length)
+      return nothing(`No forecast was issued on ${issued_on ? format.day(issued_on) : "any day"}.`);
+    inputs.issued_on.value ||= items[0].issued_on;
+    const whole = fileLink(
+      "Download the whole record as CSV",
+      "forecasts",
+      { pollutant, format: "csv" },
+      "forecasts.csv",
+    );
+    return [recordTable(items), h("p", { class: "small" }, whole)];
+  });
+
+  function choose(name, value) {
+    remember({ [name]: (choices[name] = value) });
+    (name === "issued_on" ? loadRecord : loadScores)();
+  }
+  const dayInput = (name) =>
+    h("input", {
+      type: "date",
+      value: choices[name],
+      onchange: ({ target }) => validDay(target.value) && choose(name, target.value),
+    });
+  const inputs = {
+    start: dayInput("start"),
+    end: dayInput("end"),
+    issued_on: dayInput("issued_on"),
+  };
+  const issue = async () =>
+    (location.hash = jobAddress((await post("jobs/cycle", { body: {} })).id));
+  const top = heading(
+    "Forecasts",
+    about,
+    pollutantField(pollutants, pollutant, (name) => reload(remember({ pollutant: name }))),
+    service.may_write && button("Run the daily cycle now", issue),
+  );
+
+  loadScores();
+  if (!ever.items.length) {
+    return [
+      top,
+      empty(
+        "No forecast has been issued yet. The daily cycle issues them for each station with recent measurements.",
+      ),
+      flagged,
+    ];
+  }
+  loadRecord();
+  const grouping = field(
+    "By",
+    select(GROUPS, choices.by, (by) => choose("by", by)),
+  );
+  return [
+    top,
+    flagged,
+    toolCard("Scores", [field("From", inputs.start), field("To", inputs.end), grouping], scores),
+    toolCard("As issued", field("Issued on", inputs.issued_on), record),
+  ];
+}

@@ -1,0 +1,70 @@
+// Show the page that the address names, or ask for the key.
+
+import { get, storedKey } from "./common/api.js";
+import { h } from "./common/dom.js";
+import { empty, failure } from "./common/states.js";
+import { keyPage } from "./key.js";
+
+// Each module has `page(context)`, which gives the page's elements.
+const PAGES = new Map([
+  ["map", () => import("./map/page.js")],
+  ["stations", () => import("./stations/list.js")],
+  ["stations/show", () => import("./stations/page.js")],
+  ["upload", () => import("./upload/page.js")],
+  ["jobs", () => import("./jobs/list.js")],
+  ["jobs/show", () => import("./jobs/page.js")],
+  ["versions", () => import("./versions/page.js")],
+  ["forecasts", () => import("./forecasts/page.js")],
+]);
+
+const main = document.querySelector("main");
+let visit = new AbortController();
+
+async function show() {
+  visit.abort();
+  visit = new AbortController();
+  const { signal } = visit;
+  const address = new URL(location.hash.slice(1) || "/map", location.origin);
+  const path = address.pathname.slice(1);
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#/${path.split("/")[0]}` ? "page" : null;
+  }
+  main.ariaBusy = "true";
+  const content = await build(path, address.searchParams, signal).catch((error) => {
+    if (error.status === 401) return keyPage(show, storedKey() ? "That key is wrong." : "");
+    return [h("h1", {}, "This page cannot be shown"), failure(error, show)];
+  });
+  if (signal.aborted) return;
+  main.replaceChildren(h("div", { class: "page" }, content));
+  main.ariaBusy = null;
+  document.title = `${main.querySelector("h1").textContent} · Wolfcast`;
+  scrollTo(0, 0);
+  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+}
+
+async function build(path, query, signal) {
+  if (path === "key") return keyPage(() => (location.hash = "#/map"));
+  if (!PAGES.has(path)) {
+    return [h("h1", {}, "No such page"), empty("Check the address.", "#/map", "Go to the map")];
+  }
+  const [{ page }, service] = await Promise.all([PAGES.get(path)(), refreshLabels()]);
+
+  // A page's choices live in its address, so that it can be reloaded or passed on.
+  function remember(choices) {
+    for (const [name, value] of Object.entries(choices)) query.set(name, value);
+    history.replaceState(null, "", `#/${path}?${query}`);
+  }
+  return page({ query, remember, service, signal, reload: show, refreshLabels });
+}
+
+/** Mark the frame of every page as simulated or read-only. Gives what GET /service said. */
+async function refreshLabels() {
+  const service = await get("service");
+  document.querySelector("#simulated").hidden = !service.simulated;
+  document.querySelector("#read-only").hidden = service.may_write;
+  document.querySelector("#key-link").hidden = service.may_write && !storedKey();
+  return service;
+}
+
+addEventListener("hashchange", show);
+show();

@@ -1,0 +1,83 @@
+// Where a station's record has holes.
+
+import { runs } from "../charts/daily.js";
+import { multiples } from "../charts/ticks.js";
+import { card } from "../common/controls.js";
+import { dayNumber, dayOf } from "../common/dates.js";
+import { h, svg } from "../common/dom.js";
+import * as format from "../common/format.js";
+import { table } from "../common/table.js";
+
+const NOT_VARIABLES = ["station", "date", "provisional"];
+
+/** Day number -> value, from the rows of GET /observations. */
+export const valuesOf = (days, name) =>
+  new Map(days.filter((day) => day[name] != null).map((day) => [dayNumber(day.date), day[name]]));
+
+/** The runs of days from `start` to `end` that have no value. */
+export const gapsIn = (values, start, end) =>
+  runs(multiples(1, dayNumber(start), dayNumber(end)).filter((day) => !values.has(day)));
+
+/** One strip for each variable, from the station's first day to its last. */
+export function coverageCard(station, days) {
+  const first = dayNumber(station.first_date);
+  const length = dayNumber(station.last_date) - first + 1;
+  const within = days.filter(({ date }) => station.first_date <= date && date <= station.last_date);
+  const variables = Object.keys(within[0] ?? {})
+    .filter((name) => !NOT_VARIABLES.includes(name))
+    .map((name) => ({ name, values: valuesOf(within, name) }))
+    .filter(({ values }) => values.size);
+  const strip = ({ values }) =>
+    svg(
+      "svg",
+      {
+        class: "strip",
+        viewBox: `0 0 ${length} 1`,
+        preserveAspectRatio: "none",
+        "aria-hidden": "true",
+      },
+      runs(values.keys()).map(([from, to]) =>
+        svg("rect", { x: from - first, width: to - from + 1, height: 1 }),
+      ),
+    );
+  const columns = [
+    [
+      "Variable",
+      ({ name }) => [format.variable(name), !station.coverage[name] && h("small", {}, "borrowed")],
+    ],
+    [format.days(station.first_date, station.last_date), strip, "wide"],
+    ["Days", ({ values }) => format.percent(values.size / length), "number"],
+  ];
+  return card("Coverage", table("Coverage", columns, variables));
+}
+
+/** `show(day)` moves the chart to a gap. */
+export function gapList(gaps, show) {
+  if (!gaps.length) return h("p", { class: "muted" }, "Every day was measured.");
+  const length = ([from, to]) => to - from + 1;
+  const open = ([from, to]) =>
+    h(
+      "button",
+      { class: "plain", onclick: () => show(dayOf(to)) },
+      format.days(dayOf(from), dayOf(to)),
+    );
+  const columns = [
+    ["Longest first", open],
+    ["Length", (gap) => format.count(length(gap), "day"), "number"],
+  ];
+  const list = table(
+    "Gaps",
+    columns,
+    gaps.toSorted((a, b) => length(b) - length(a)),
+    { short: true },
+  );
+  const missing = gaps.reduce((sum, gap) => sum + length(gap), 0);
+  return [
+    h(
+      "p",
+      { class: "muted" },
+      `${format.count(missing, "day")} missing, in ${format.count(gaps.length, "gap")}.`,
+    ),
+    list,
+  ];
+}

@@ -1,0 +1,149 @@
+"""The pages that show data: the map, a station, versions and issued forecasts."""
+
+import re
+from datetime import timedelta
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.trained import END, install, network, serve, trained, upload
+
+MARKUP = '<img src=x onerror="alert(1)"> & #?/%'
+PAINTED = """canvas => canvas.getContext("2d")
+    .getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data[3] > 0"""
+
+
+def grid_asked_after(page, act):
+    """The query of the next surface, which must be answered."""
+    with page.expect_response(re.compile("predict/grid")) as reply:
+        act()
+    assert reply.value.ok
+    return {name: text for name, (text,) in parse_qs(urlsplit(reply.value.url).query).items()}
+
+
+def test_the_map_opens_on_old_data_and_follows_the_period_and_the_view(client, page):
+    serve(client)
+    page.goto("/")
+    expect(page.get_by_role("heading", name="PM2.5, 31 Dec 2024")).to_be_visible()
+    expect(page.get_by_text("Surface: estimate, by version 1")).to_be_visible()
+    assert page.locator("canvas").evaluate(PAINTED)
+    expect(page.locator(".marker")).to_have_count(4)
+    expect(page.get_by_role("list", name="Legend")).to_contain_text("to 35.4Moderate")
+    expect(page.locator(".scale")).to_contain_text("km")
+    expect(page.get_by_text("Simulated data.")).to_be_hidden()
+
+    days = [END + timedelta(lead) for lead in range(8)]
+    answers = [client.get(f"/predict?station=SIM02&date={day}").json() for day in days]
+    measured, *ahead = (answer["predictions"][0] for answer in answers)
+    chips = page.get_by_role("row", name="SIM02").locator(".chip")
+    expect(chips).to_have_count(8)
+    wanted = [measured["observed"], *(one["value"] for one in ahead)]
+    assert list(map(float, chips.all_inner_texts())) == pytest.approx(wanted, abs=0.5)
+
+    day = grid_asked_after(page, page.get_by_role("button", name="Thu 2 Jan").click)
+    expect(page.get_by_text("Surface: forecast")).to_be_visible()
+    stage = page.get_by_role("application")
+    zoomed = grid_asked_after(page, lambda: stage.press("+"))
+
+    def drag():
+        stage.hover(position={"x": 200, "y": 40})
+        page.mouse.down()
+        stage.hover(position={"x": 100, "y": 40})
+        page.mouse.up()
+
+    dragged = grid_asked_after(page, drag)
+    boxes = [[float(edge) for edge in one["bbox"].split(",")] for one in (day, zoomed, dragged)]
+    assert boxes[0][0] < boxes[1][0] < boxes[2][0]
+    assert boxes[1][2] < boxes[0][2]
+    assert boxes[1][2] < boxes[2][2]
+
+    season = grid_asked_after(page, lambda: page.get_by_label("Period").select_option("season"))
+    assert (season["start"], season["end"]) == ("2024-12-01", "2025-02-28")
+
+    page.get_by_label("Date").fill("2019-05-05")
+    expect(page.get_by_text("There are no data to predict this from")).to_be_visible()
+    assert not page.locator("canvas").evaluate(PAINTED)
+    page.get_by_role("button", name="Show 7 Mar 2024").click()
+    expect(page.get_by_role("heading", name="PM2.5, 7 Mar 2024")).to_be_visible()
+
+    page.get_by_role("button", name="Show every station").click()
+    expect(page.locator(".marker")).to_have_count(4)
+    box = page.locator(".marker").first.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Simulated")
+
+
+def test_a_bare_station_with_markup_for_a_name_shows_as_text(client, page):
+    rows = [{"station": MARKUP, "date": f"2016-01-{day:02}", "pm10": day} for day in (1, 2, 6, 8)]
+    client.post("/observations?source=simulated", json=rows)
+    page.goto("/")
+    expect(page.get_by_text("Simulated data.")).to_be_visible()
+    expect(page.get_by_text("No station has coordinates")).to_be_visible()
+    expect(page.get_by_text("no forecast until PM10 has a live model")).to_be_visible()
+    expect(page.locator(".chip")).to_have_text(["8"])
+
+    page.get_by_role("link", name=MARKUP).press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
+    expect(page.get_by_text("4 days missing, in 2 gaps")).to_be_visible()
+    expect(page.get_by_role("region", name="Gaps").locator("td")).to_have_text(
+        ["3 Jan 2016 – 5 Jan 2016", "3 days", "7 Jan 2016", "1 day"]
+    )
+    expect(page.locator(".plot .gap")).to_have_count(2)
+    assert not page.locator("main img").count()
+
+
+def test_a_stations_chart_reads_by_keyboard_and_every_page_fits_a_phone(client, page):
+    serve(client)
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto("/#/stations")
+    page.get_by_label("Find a station").fill("sim03")
+    page.get_by_role("region", name="Stations").get_by_role("link").click()
+    expect(page.locator(".day")).to_have_count(7)
+
+    page.get_by_label("Prediction").select_option("lead-2")
+    expect(page.get_by_text("It was fitted on the days up to 10 Nov 2024")).to_be_visible()
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    expect(page.locator(".plot .interval")).to_have_attribute("d", re.compile("L"))
+    for _ in range(7):
+        page.locator(".plot").press("ArrowLeft")
+    (answer,) = client.get(f"/predict?station=SIM03&date={END}&lead=2").json()["predictions"]
+    tip = page.locator(".tip")
+    expect(tip).to_contain_text(re.compile("31 Dec 2024.*Forecast, 2 days ahead"))
+    shown = map(float, re.findall(r"([\d.]+) µg", tip.inner_text()))
+    assert list(shown) == pytest.approx([answer["observed"], answer["value"]], abs=0.051)
+
+    for name in ("Map", "Stations", "Upload", "Jobs", "Versions", "Forecasts", None):
+        expect(page.locator("[aria-busy]")).to_have_count(0)
+        assert page.locator("html").evaluate("html => html.scrollWidth") == 360
+        if name:
+            page.get_by_role("navigation").get_by_role("link", name=name).click()
+            expect(page.get_by_role("heading", level=1)).to_have_text(name)
+
+
+def test_versions_stand_side_by_side_and_can_be_promoted_and_rolled_back(client, page):
+    upload(client, *network())
+    install(client, trained())
+    install(client, trained(preset="paper"), promote="never")
+    page.goto("/#/versions")
+    row = page.get_by_role("row", name=re.compile("^From AOD and weather"))
+    expect(row).to_be_visible()
+    cards = [client.get(f"/models/pm25/{number}").json()["card"] for number in (2, 1)]
+    errors = [
+        next(q for q in card["questions"] if q["kind"] == "satellite")["later_days"]["scores"]
+        for card in cards
+    ]
+    shown = [float(text.split()[0]) for text in row.locator(".number").all_inner_texts()]
+    assert shown == pytest.approx([scores["rmse"] for scores in errors], abs=0.051)
+    expect(row.locator(".best")).to_have_text(f"{min(shown):.1f}")
+
+    def live():
+        return [one["version"] for one in client.get("/models").json()["items"] if one["live"]]
+
+    page.get_by_role("button", name="Promote version 2").click()
+    expect(page.get_by_role("columnheader", name="Version 2 (live)")).to_be_visible()
+    assert live() == [2]
+    page.get_by_role("button", name="Roll back to version 1").click()
+    expect(page.get_by_role("columnheader", name="Version 1 (live)")).to_be_visible()
+    assert live() == [1]
+    expect(page.get_by_role("region", name="History").get_by_role("row")).to_have_count(4)
