@@ -41,6 +41,8 @@ def configure_logging(level: str = "INFO") -> None:
     # httpx logs each URL that it fetches, and Alembic its set-up at each start.
     for name in ("httpx", "alembic"):
         logging.getLogger(name).setLevel(logging.WARNING)
+    # Where the server listens is said at any level: whoever started it waits for that line.
+    logging.getLogger("uvicorn.error").setLevel(logging.INFO)
 
 
 def hide_secrets(text: str) -> str:

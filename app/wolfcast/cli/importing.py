@@ -51,7 +51,12 @@ def import_files(
     from wolfcast.client.folders import data_files, is_station_table
 
     files = data_files(paths)
-    reading = {"columns": pairs(column), "encoding": encoding, "decimal": decimal}
+    reading = {
+        "columns": pairs(column),
+        "encoding": encoding,
+        "decimal": decimal,
+        "dry_run": dry_run,
+    }
     observing = {
         "station": station,
         "latitude": latitude,
@@ -61,19 +66,16 @@ def import_files(
         "date_format": date_format,
         "timezone": timezone,
         "issued_at": issued_at,
-        "dry_run": dry_run,
     }
     reports = []
     with connect(url) as client, bar(transient=True) as progress:
         task = progress.add_task("Importing", total=len(files) if len(files) > 1 else None, note="")
         for path in files:
             progress.update(task, note=ascii(path.name)[1:-1])
-            if not (stations or is_station_table(path)):
-                reports.append(_send(client.add_observations, path, reading | observing))
-            elif dry_run:
-                reports.append({"file": str(path), "notices": ["A dry run skips station tables."]})
-            else:
+            if stations or is_station_table(path):
                 reports.append({"format": "stations"} | _send(client.add_stations, path, reading))
+            else:
+                reports.append(_send(client.add_observations, path, reading | observing))
             progress.advance(task)
     if json:
         print_json(reports)

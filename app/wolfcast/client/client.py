@@ -48,10 +48,10 @@ class Client:
         """Import a folder's station tables, then its other files, stopping at a refusal."""
         reports = {}
         for path in folders.data_files([Path(folder)]):
-            if not folders.is_station_table(path):
+            if folders.is_station_table(path):
+                self.add_stations(path, dry_run=options.get("dry_run"))
+            else:
                 reports[path] = self.add_observations(path, **options)
-            elif not options.get("dry_run"):
-                self.add_stations(path)
         return reports
 
     def stations(self) -> "pd.DataFrame":

@@ -1,6 +1,7 @@
 """Run the service as a child process on a store of its own: for the demo, tests and benchmarks."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -10,11 +11,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
-
 from wolfcast.errors import ConflictError
 
 _STOP_SECONDS = 15
+_LISTENING = re.compile(rb"running on (http://127\.0\.0\.1:\d+) ")
 
 
 @dataclass(frozen=True)
@@ -63,20 +63,13 @@ def running(*arguments: str, log: Path, **settings: object) -> Iterator["subproc
 
 @contextmanager
 def serving(folder: Path, port: int = 0, **settings: object) -> Iterator[Service]:
-    """The API, once it answers, with its store and its log in `folder`."""
-    port = port or free_port()
+    """The API, once it listens, with its store and its log in `folder`."""
     log = folder / "serve.log"
+    earlier = log.stat().st_size if log.exists() else 0
     with running("serve", "--port", str(port), log=log, data_dir=folder, **settings) as process:
-        service = Service(f"http://127.0.0.1:{port}", process, log)
-        _wait_for_health(service)
-        yield service
-
-
-def _wait_for_health(service: Service) -> None:
-    with httpx.Client(base_url=service.url, trust_env=False) as http:
-        while service.process.poll() is None:
-            with suppress(httpx.TransportError):
-                if http.get("/health").is_success:
-                    return
+        # Its own word: a reply from the port could be that of another service, with a real store.
+        while not (listening := _LISTENING.search(log.read_bytes(), earlier)):
+            if process.poll() is not None:
+                raise ConflictError("not_started", f"The service did not start:\n{log.read_text()}")
             time.sleep(0.05)
-    raise ConflictError("not_started", f"The service did not start:\n{service.log.read_text()}")
+        yield Service(listening[1].decode(), process, log)

@@ -12,6 +12,7 @@ from wolfcast.demo.launch import serving
 from wolfcast.demo.simulation import simulate
 
 SMALL = ("--population", 3, "--iterations", 1)
+BRIEF = ("--parameter", "epochs=2", "--parameter", "min_updates=50")
 LAST = "2024-06-30"
 
 
@@ -71,7 +72,9 @@ def test_the_card_shows_each_kind_beside_the_naive_answer(wolfcast):
 
 
 def test_a_comparison_prints_its_scores_and_saves_its_report(wolfcast, tmp_path):
-    output = wolfcast("compare", "pm25", "mgwo-dbn", "sgd-dnn", *SMALL, "--output", tmp_path)
+    output = wolfcast(
+        "compare", "pm25", "mgwo-dbn", "sgd-dnn", *SMALL, *BRIEF, "--output", tmp_path
+    )
     assert re.search(r"later-days +sgd-dnn +\d+ +\d+\.\d", output)
     assert "sgd-dnn" in (tmp_path / "scores.csv").read_text()
 
