@@ -12,6 +12,7 @@ from wolfcast.inference.bundle import HeldOut, Version
 from wolfcast.inference.panel import Floats, Panel
 from wolfcast.inference.question import LOOK_BACK, Question
 from wolfcast.observations.panels import load_panel
+from wolfcast.stations import catalog
 
 MIN_SHARED_DAYS = 30
 # Equal versions must tie, though one's errors were stored and the other's are computed now.
@@ -30,7 +31,9 @@ def judge(connection: sa.Connection, new: Version, live: Version, live_number: i
     stays = f"Version {live_number} stays live"
     if lost := [kind for kind in live.model.kinds if kind not in new.model.kinds]:
         return Verdict(False, f"{stays}: the new one does not answer {', '.join(lost)}.")
-    if lost_stations := sorted(set(live.model.stations.names) - set(new.model.stations.names)):
+    # No new version could cover a station that has been removed from the store.
+    uncovered = set(live.model.stations.names) - set(new.model.stations.names)
+    if lost_stations := list(catalog.known(connection, uncovered)):
         return Verdict(
             False,
             f"{stays}: the new one was not trained on {len(lost_stations)} of its stations, "

@@ -25,10 +25,6 @@ from wolfcast.store.database import Database
 from wolfcast.store.models import models
 from wolfcast.variables import POLLUTANTS
 
-# A call to a model has a fixed cost, so a block holds many cells, but few enough to wait for.
-BLOCK_CELLS = 4000
-# That cost grows with the network. A large one gets blocks of a month, up to this size.
-_MOST_BLOCK_CELLS = 16_000
 _KEPT_BLOCKS = 200
 _KEPT_MODELS = 8
 
@@ -103,10 +99,9 @@ class View:
 
         A block outlives a change to the store that touches nothing it has read.
         """
-        length = block_days(predictor)
-        first = day.toordinal() // length * length
+        days = predictor.tiling.around(day.toordinal())
         digest = self._digests[predictor.model.pollutant, predictor.number]
-        slot = self._cache.slots.get((digest, options, first, length), _Slot, wait=wait)
+        slot = self._cache.slots.get((digest, options, days), _Slot, wait=wait)
         if not slot.lock.acquire(blocking=wait):
             raise NotCachedError
         try:
@@ -114,7 +109,7 @@ class View:
             if block is None or slot.mark is not self._mark:
                 if not wait:
                     raise NotCachedError
-                start, end = predictor.clip(*map(date.fromordinal, (first, first + length - 1)))
+                start, end = predictor.clip(*map(date.fromordinal, (days[0], days[-1])))
                 everyone = np.arange(len(predictor.stations))
                 with self.database.read() as connection:
                     block = answer(connection, predictor, everyone, start, end, options, block)
@@ -166,12 +161,6 @@ class Cache:
             return view
         self._expired_at = view.expires
         return self.view(wait=wait)
-
-
-def block_days(predictor: Predictor) -> int:
-    """How many days a block has. Blocks start at the ordinals that are multiples of this."""
-    stations = max(len(predictor.stations), 1)
-    return max(min(BLOCK_CELLS // stations, 1024), min(_MOST_BLOCK_CELLS // stations, 32), 1)
 
 
 def _next_midnight(name: str | None) -> float:

@@ -34,6 +34,7 @@ class Evidence:
         self, panel: Panel, rows: Indices | None, days: range, today: Indices, last: Indices
     ) -> None:
         self._rows = rows
+        self._has_hours = bool(panel.hourly)
         self._days = np.arange(days.start, days.stop)
         self._today, self._last = today[:, None], last[:, None]
         self._everywhere = np.ones((len(today), len(days)), bool)
@@ -68,7 +69,9 @@ class Evidence:
     def days_behind(self, question: Question) -> Indices:
         """For each day, how long before it lie the latest data that the question may read."""
         latest = self._latest_ambient if question.kind == "satellite" else self._latest
-        through = latest[self._days - question.lead]
+        # Without hours, nothing of an unfinished day is known.
+        unknown = question.issue_hour < 24 and not self._has_hours
+        through = latest[self._days - question.lead - unknown]
         if question.weather == "observed":
             through = np.maximum(through, self._latest_ambient[self._days])
         return self._days - through

@@ -18,26 +18,28 @@ class Memo(Generic[Value]):
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._entries: OrderedDict[Hashable, Future[Value]] = OrderedDict()
+        self._ready: OrderedDict[Hashable, Value] = OrderedDict()
+        self._pending: dict[Hashable, Future[Value]] = {}
         self._lock = Lock()
 
     def get(self, key: Hashable, make: Callable[[], Value], *, wait: bool = True) -> Value:
         """The entry for `key`. With `wait=False` it never blocks, so a coroutine may call it."""
         with self._lock:
-            entry = self._entries.get(key)
-            if not wait and (entry is None or not entry.done()):
+            if (value := self._ready.get(key)) is not None:
+                self._ready.move_to_end(key)
+                return value
+            if not wait:
                 raise NotCachedError
-            is_new = entry is None
-            if entry is None:
-                entry = self._entries[key] = Future()
-                if len(self._entries) > self._size:
-                    self._entries.popitem(last=False)
-            self._entries.move_to_end(key)
-        if is_new:
+            mine: Future[Value] = Future()
+            pending = self._pending.setdefault(key, mine)
+        if pending is mine:
             try:
-                entry.set_result(make())
+                mine.set_result(make())
             except BaseException as error:
-                with self._lock:
-                    self._entries.pop(key, None)
-                entry.set_exception(error)
-        return entry.result()
+                mine.set_exception(error)
+            with self._lock:
+                del self._pending[key]
+                self._ready[key] = mine.result()
+                if len(self._ready) > self._size:
+                    self._ready.popitem(last=False)
+        return pending.result()

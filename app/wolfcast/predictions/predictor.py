@@ -16,6 +16,7 @@ from wolfcast.observations.coverage import coverage
 from wolfcast.observations.grids import DAYS, HOURS
 from wolfcast.observations.panels import stored_days
 from wolfcast.predictions.choice import Options
+from wolfcast.predictions.tiling import Tiling
 from wolfcast.stations import catalog
 from wolfcast.stations.catalog import Station
 from wolfcast.stations.clocks import day_of
@@ -49,6 +50,10 @@ class Predictor:
     def horizon(self) -> date:
         """No question has an answer after this day."""
         return self.last_day + timedelta(MAX_LEAD)
+
+    @cached_property
+    def tiling(self) -> Tiling:
+        return Tiling(len(self.stations), self.last_day.toordinal())
 
     def row_of(self, station: Station) -> int:
         """A station's position, if it is within reach."""

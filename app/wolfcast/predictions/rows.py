@@ -60,7 +60,7 @@ def rows_of(view: View, table: "pd.DataFrame") -> Rows:
             "too_many_points",
             f"Rows may name {MAX_POINTS:,} points at most. For a map, use GET /predict/grid.",
         )
-    repeat = table.groupby([np.array(place), np.array(day)]).cumcount().to_numpy(np.int64)
+    repeat = np.asarray(table.groupby([np.array(place), np.array(day)]).cumcount(), np.int64)
     heights = [where.elevation_m if isinstance(where, Station) else None for where in positions]
     values = _values(table, np.array(heights, np.float64)[place])
     return Rows(list(positions), np.array(place), np.array(day), repeat, values)

@@ -12,7 +12,7 @@ from wolfcast.inference.panel import Indices
 from wolfcast.predictions.ahead import ahead
 from wolfcast.predictions.answering import Targets
 from wolfcast.predictions.block import Block
-from wolfcast.predictions.cache import View, block_days
+from wolfcast.predictions.cache import View
 from wolfcast.predictions.choice import Options
 from wolfcast.predictions.place import Point, place_of
 from wolfcast.predictions.predictor import Predictor
@@ -67,8 +67,7 @@ def walk(
     if start > end:
         return
     if alone is None:
-        length = block_days(predictor)
-        firsts = range(start.toordinal() // length * length, end.toordinal() + 1, length)
+        firsts = predictor.tiling.starts(start.toordinal(), end.toordinal())
         blocks = ahead(partial(view.block, predictor, options), map(date.fromordinal, firsts))
     else:
         blocks = (

@@ -62,4 +62,6 @@ def test_a_version_must_cover_the_live_kinds_and_stations(client):
         registered = install(client, version, "auto")
         assert not registered.promoted
         assert lacks in registered.reason
+    client.delete("/stations/SIM04").raise_for_status()
+    assert install(client, replace(trained(), model=fewer), "auto").promoted
     assert install(client, trained(preset="paper"), "always").promoted

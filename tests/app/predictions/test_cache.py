@@ -11,7 +11,7 @@ from tests.support.asking import ask
 from tests.support.servers import wait_for
 from tests.support.trained import network, upload
 from wolfcast.api.application import create_app
-from wolfcast.predictions import cache
+from wolfcast.predictions import tiling
 from wolfcast.predictions.choice import Options
 from wolfcast.predictions.memo import Memo, NotCachedError
 
@@ -36,12 +36,12 @@ def test_once_cached_only_the_revision_is_ever_queried(served):
     statements = []
     engine = served.app.state.database.engine
     sa.event.listen(engine, "before_cursor_execute", lambda *event: statements.append(event[2]))
-    ask(served, "2024-12-09", "SIM03", threshold=20)
+    ask(served, DAY, "SIM03", threshold=20)
     assert all("FROM revision" in statement for statement in statements)
 
 
 def test_a_block_outlives_only_the_changes_that_it_cannot_see(served, monkeypatch):
-    monkeypatch.setattr(cache, "BLOCK_CELLS", 4 * 50)
+    monkeypatch.setattr(tiling, "BLOCK_CELLS", 4 * 50)
 
     def block():
         view = served.app.state.predictions.view()

@@ -51,6 +51,7 @@ def test_a_hindcast_says_what_it_read(api):
     perfect = ask(api, DAY, lead=3, weather="observed")
     assert (plain["lead"], plain["issue_hour"], plain["weather"]) == (3, 24, "none")
     assert plain["data_through"] == "2024-12-07"
+    assert ask(api, DAY, lead=3, issue_hour=15)["data_through"] == "2024-12-06"
     assert (perfect["kind"], perfect["weather"]) == ("forecast", "observed")
     assert perfect["value"] != plain["value"]
 

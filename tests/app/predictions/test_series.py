@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from tests.support.asking import ask, pages, problem, table
-from wolfcast.predictions import cache
+from wolfcast.predictions import tiling
 from wolfcast.predictions.schemas import SeriesItem
 
 RANGE = {"start": "2024-12-28", "end": "2025-01-09"}
@@ -36,7 +36,7 @@ def test_pages_add_up_to_the_csv(api, place):
 def test_values_do_not_depend_on_how_the_days_are_split(api, served, monkeypatch, options):
     query = {"start": "2024-10-01", "end": "2025-01-09", "pollutant": "pm25", **options}
     whole = table(api, "/predict/series", **query)
-    monkeypatch.setattr(cache, "BLOCK_CELLS", 4 * 50)
+    monkeypatch.setattr(tiling, "BLOCK_CELLS", 4 * 50)
     pd.testing.assert_frame_equal(table(served, "/predict/series", **query), whole)
     pd.testing.assert_frame_equal(
         table(served, "/predict/series", **query, station="SIM03"),
