@@ -1,30 +1,57 @@
-"""The report card: each question's scores, beside the naive answer's and LightGBM's."""
+"""The report card: which questions it scores, and where it warns."""
 
+from dataclasses import asdict
+from datetime import timedelta
 from typing import Any
 
-import numpy as np
-
-from wolfcast.inference.answers import Answers
-from wolfcast.inference.geography import weighted_mean
 from wolfcast.inference.inputs import WITH_WEATHER
 from wolfcast.inference.model import Model
-from wolfcast.inference.panel import MAX_LEAD, Doubles, Floats
+from wolfcast.inference.panel import MAX_LEAD, Panel
 from wolfcast.inference.question import Question, Weather
-from wolfcast.inference.scores import rounded, scores
-from wolfcast.inference.windows import either
-from wolfcast_worker.evaluation.fairmode import quality_indicator
-from wolfcast_worker.evaluation.naive import naive
-from wolfcast_worker.evaluation.probability import exceedance_scores, interval_scores
-from wolfcast_worker.evaluation.sittings import Sitting
+from wolfcast_worker.evaluation.marking import score_question
+from wolfcast_worker.evaluation.sittings import later_days, left_out
+from wolfcast_worker.fitting.crew import Crew
+from wolfcast_worker.training.blocks import Blocks
 
-# The WHO's daily guideline, the US standard or EU limit, and the WHO's first interim target.
-_THRESHOLDS = {"pm25": (15, 35, 75), "pm10": (45, 50, 150)}
-_SEASONS = np.array(["dec-feb", "mar-may", "jun-aug", "sep-nov"])
 _EARLY_HOURS = (9, 15)
-_BRIEF = ("n", "rmse", "mae", "bias", "r2", "naive_rmse", "skill")
+_WHERE = {"later_days": "on held-out later days", "held_out_stations": "at held-out stations"}
 
 
-def card_questions(model: Model) -> list[Question]:
+def report_card(
+    scored: Model, rival: Model, panel: Panel, blocks: Blocks, crew: Crew
+) -> dict[str, Any]:
+    """Both models' weights must be those that saw neither the test block nor fold 0."""
+    start, unseen = blocks.test_start, blocks.fold == 0
+    sittings = {
+        "later_days": later_days(scored, panel, start),
+        "held_out_stations": left_out(scored, panel, start, unseen) if unseen.any() else None,
+    }
+
+    def mark(question: Question) -> dict[str, Any]:
+        return {
+            name: sitting and score_question(scored, rival, sitting, question, start)
+            for name, sitting in sittings.items()
+        }
+
+    crew.report(0, "scoring")
+    questions = _questions(scored)
+    marked = list(zip(questions, crew.map(mark, questions), strict=True))
+    return {
+        "test_start": (panel.start + timedelta(start)).isoformat(),
+        "test_end": scored.last_fitted_day.isoformat(),
+        "held_out_stations": list(panel.stations.among(unseen).names),
+        "questions": [asdict(question) | marks for question, marks in marked],
+        "warnings": [
+            f"The {_describe(question)} is worse than the naive answer ({card['naive']['method']}) "
+            f"{_WHERE[name]}: its RMSE is {-card['scores']['skill']:.1%} higher."
+            for question, marks in marked
+            for name, card in marks.items()
+            if card and (card["scores"].get("skill") or 0) < 0
+        ],
+    }
+
+
+def _questions(model: Model) -> list[Question]:
     questions = [Question(kind) for kind in model.kinds if kind != "forecast"]
     if "forecast" in model.kinds:
         weathers: list[Weather] = ["none"]
@@ -36,98 +63,9 @@ def card_questions(model: Model) -> list[Question]:
     return questions
 
 
-def _answers(model: Model, sitting: Sitting, question: Question) -> Answers:
-    shares = list(model.shares(sitting.scene, sitting.cells, question))
-    return Answers((len(sitting.cells),), shares, {})
-
-
-def score_question(
-    scored: Model, rival: Model, sitting: Sitting, question: Question, fitted_days: int
-) -> dict[str, Any] | None:
-    """One question's scores on one sitting; None if no cell could be answered."""
-    answers = _answers(scored, sitting, question)
-    has = ~np.isnan(answers.value)
-    if not has.any():
-        return None
-    scene, cells = sitting.scene, sitting.cells.only(has)
-    observed, value = sitting.observed[has], answers.value[has]
-    method, plain = naive(scene, cells, question, fitted_days)
-    both = ~np.isnan(plain)
-    card: dict[str, Any] = {
-        "scores": scores(observed, value, plain),
-        "naive": {"method": method} | _brief(observed, plain),
-        "lightgbm": _brief(observed, _answers(rival, sitting, question).value[has], plain),
-    }
-    if cells.km is not None:
-        return card
-    card["interval"] = interval_scores(observed, value, answers.low[has], answers.high[has])
-    if both.any():
-        persisted = plain[both] if question.kind == "forecast" else None
-        card["fairmode_mqi"] = rounded(
-            quality_indicator(
-                scored.pollutant, cells.place[both], observed[both], value[both], persisted
-            )
-        )
-        card["exceedance"] = [
-            {"threshold": threshold}
-            | exceedance_scores(
-                observed[both] > threshold,
-                answers.exceedance(threshold)[has][both],
-                _climatology(sitting, threshold, fitted_days)[has][both],
-                (plain[both] > threshold).astype(np.float64),
-            )
-            for threshold in _THRESHOLDS[scored.pollutant]
-        ]
-    dates = np.datetime64(scene.panel.start) + cells.day
-    month = dates.astype("datetime64[M]").astype(int) % 12
-    groups = {
-        "by_station": np.array(cells.places.names)[cells.place],
-        "by_season": _SEASONS[(month + 1) % 12 // 3],
-        "by_aod": np.where(
-            np.isnan(cells.at(scene.daily("aod"), question.lead)), "without", "with"
-        ),
-    }
-    for grouping, labels in groups.items():
-        names, number = np.unique(labels, return_inverse=True)
-        card[grouping] = {
-            str(name): _brief(observed[number == n], value[number == n], plain[number == n])
-            for n, name in enumerate(names)
-        }
-    return card
-
-
-def _brief(
-    observed: Floats, value: Floats | Doubles, plain: Floats | None = None
-) -> dict[str, Any]:
-    return {k: v for k, v in scores(observed, value, plain).items() if k in _BRIEF}
-
-
-def _climatology(sitting: Sitting, threshold: float, fitted_days: int) -> Doubles:
-    """How often each cell's station had exceeded the threshold before the test block."""
-    pm = sitting.scene.daily(sitting.scene.pollutant)[:, :fitted_days]
-    exceeded = np.where(np.isnan(pm), np.nan, pm > threshold).astype(np.float32)
-    share = weighted_mean(exceeded, np.ones(1, np.float32), axis=1)
-    return either(share, float(np.nanmean(exceeded)))[sitting.cells.place].astype(np.float64)
-
-
-def describe(question: Question) -> str:
+def _describe(question: Question) -> str:
     if question.kind != "forecast":
-        return question.kind
+        return "satellite answer" if question.kind == "satellite" else question.kind
     hour = f" issued at {question.issue_hour}:00" if question.issue_hour < 24 else ""
     weather = " with observed weather" if question.weather == "observed" else ""
     return f"forecast at lead {question.lead}{hour}{weather}"
-
-
-def warnings_of(entries: list[dict[str, Any]]) -> list[str]:
-    """Say so wherever the model lost to the naive answer."""
-    warnings = []
-    for entry in entries:
-        question = Question(*(entry[key] for key in ("kind", "lead", "issue_hour", "weather")))
-        for sitting, where in (("later_days", "later days"), ("held_out_stations", "new places")):
-            if (card := entry[sitting]) and (card["scores"].get("skill") or 0) < 0:
-                warnings.append(
-                    f"The {describe(question)} answer is worse than the naive one "
-                    f"({card['naive']['method']}) on held-out {where}: "
-                    f"its RMSE is {-card['scores']['skill']:.1%} higher."
-                )
-    return warnings

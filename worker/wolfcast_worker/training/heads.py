@@ -1,5 +1,6 @@
 """Fit one head: search, score the weights on later days, then refit on every day."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,9 +16,10 @@ from wolfcast.inference.snapshot import pack_arrays, unpack_arrays
 from wolfcast.inference.spread import Spread, with_size
 from wolfcast.recipes import Recipe, resolve
 from wolfcast_worker.evaluation.importance import importance
+from wolfcast_worker.fitting.crew import crew_for
 from wolfcast_worker.fitting.fit import fit
 from wolfcast_worker.fitting.rows import Rows
-from wolfcast_worker.fitting.watcher import Unwatched, Watcher
+from wolfcast_worker.fitting.watcher import Watcher
 from wolfcast_worker.training.blocks import Blocks
 from wolfcast_worker.training.calibration import calibrate
 from wolfcast_worker.training.examples import Examples, examples, levels
@@ -76,14 +78,17 @@ def fit_head(
     scene: Scene, blocks: Blocks, name: str, recipe: Recipe, seed: int, watcher: Watcher
 ) -> Fitted:
     """`scene` holds the levels of the days before the test block."""
-    seen = examples(scene, name, seed)
+    with crew_for(watcher, checkpoints=False) as crew:
+        # On the crew's thread, so that a cancel is heard while a large network's rows are built.
+        (seen,) = crew.map(lambda head: examples(scene, head, seed), [name])
+    scene.derived.clear()
     split = blocks.split_by_station if name == "place" else blocks.split
     train, validation, test = split(seen.station, seen.day)
     days = [len(np.unique(seen.day[rows])) for rows in (train, validation)]
     if days[0] < _LEAST_TRAINING_DAYS or days[1] < _LEAST_VALIDATION_DAYS:
         return Fitted({}, {})
 
-    found = fit(seen.rows, train, validation, recipe, seed, _Stage(watcher, 0, 0.65))
+    found = fit(seen.rows, train, validation, recipe, seed, _Stage(watcher, 0, 0.6))
     scored: Regressor | None = found.regressor
     served: Regressor | None = None
     observed = seen.rows.y[validation]
@@ -93,22 +98,27 @@ def fit_head(
         # A few stations may teach nothing that carries over to others.
         scored = None
     else:
-        whole = replace(scene, levels=levels(scene, scene.panel.days))
-        rows = _with_levels(seen, whole)
-        served = found.refit(rows, np.arange(len(seen.day)), _Stage(watcher, 0.65, 0.95))
-    rival = found.regressor
-    if recipe.algorithm != "lightgbm":
-        trees = resolve("lightgbm", "default")
-        rival = fit(seen.rows, train, validation, trees, seed, Unwatched()).regressor
-    watcher.check()
+        rows = _with_levels(seen, replace(scene, levels=levels(scene, scene.panel.days)))
+        served = found.refit(rows, np.arange(len(seen.day)), _Stage(watcher, 0.6, 0.95))
 
-    early = _spread(scored, seen, validation)
+    def rival() -> Regressor:
+        if recipe.algorithm == "lightgbm":
+            return found.regressor
+        return fit(seen.rows, train, validation, resolve("lightgbm", "default"), seed).regressor
+
+    def judge() -> tuple[Spread, Spread, dict[str, float]]:
+        weighed = importance(scored, seen.rows, seen.features, test, seed) if scored else {}
+        everything = np.r_[validation, test]
+        return _spread(scored, seen, validation), _spread(scored, seen, everything), weighed
+
+    with crew_for(watcher, checkpoints=False) as crew:
+        tasks: list[Callable[[], Any]] = [rival, judge]
+        trees, (early, whole, weighed) = crew.map(lambda task: task(), tasks)
     forms = {
         "scored": Head(seen.features, scored, early),
-        "lightgbm": Head(seen.features, rival, early),
-        "served": Head(seen.features, served, _spread(scored, seen, np.r_[validation, test])),
+        "lightgbm": Head(seen.features, trees, early),
+        "served": Head(seen.features, served, whole),
     }
-    weighed = importance(scored, seen.rows, seen.features, test, seed) if scored else {}
     return Fitted(forms, found.search | {"rows": len(seen.day), "importance": weighed})
 
 

@@ -1,6 +1,7 @@
 """Ready a version's heads for places with no monitor, where every answer is less sure."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from wolfcast.inference.model import Model
 from wolfcast.inference.panel import Panel
 from wolfcast.inference.spread import SIZE
 from wolfcast_worker.evaluation.sittings import Sitting, left_out
-from wolfcast_worker.fitting.watcher import Watcher
+from wolfcast_worker.fitting.crew import Crew
 from wolfcast_worker.training.blocks import FOLDS, Blocks
 from wolfcast_worker.training.calibration import calibrate
 from wolfcast_worker.training.examples import questions_of
@@ -21,7 +22,7 @@ _QUESTIONS = 4
 
 
 def for_unmonitored_places(
-    served: dict[str, Head], scored: Model, panel: Panel, blocks: Blocks, watcher: Watcher
+    served: dict[str, Head], scored: Model, panel: Panel, blocks: Blocks, crew: Crew
 ) -> dict[str, Head]:
     """Add the spreads found by taking each fold of stations out of the panel in turn."""
     heads = dict(served)
@@ -33,18 +34,22 @@ def for_unmonitored_places(
     if blocks.fold.max() < 0:
         return heads
     names = [name for name in scored.heads if name not in _EXEMPT]
-    found: dict[str, list[tuple[Sitting, Share]]] = {name: [] for name in names}
-    for fold in range(FOLDS):
+
+    def answer(fold: int) -> list[tuple[Sitting, Share]]:
         sitting = left_out(scored, panel, blocks.test_start, blocks.fold == fold)
+        found = []
         for name in names:
-            watcher.report(0.7 + 0.25 * fold / FOLDS, "calibrating", None)
             questions = questions_of(name, scored.hourly)
             # The folds share out a head's questions between them.
             for question in questions[fold % len(questions) :: FOLDS][:_QUESTIONS]:
                 shares = scored.shares(sitting.scene, sitting.cells, question)
-                found[name] += [(sitting, share) for share in shares if share.head == name]
+                found += [(sitting, share) for share in shares if share.head == name]
         sitting.scene.derived.clear()
-    for name, pairs in found.items():
+        return found
+
+    answered = list(chain.from_iterable(crew.map(answer, range(FOLDS))))
+    for name in names:
+        pairs = [(sitting, share) for sitting, share in answered if share.head == name]
         if pairs:
             shared = [k for k in pairs[0][1].columns if all(k in s.columns for _, s in pairs)]
             spread = calibrate(

@@ -1,9 +1,9 @@
 """A version from a panel: one part for each head, then the report card."""
 
 import zlib
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,8 @@ from wolfcast.inference.scene import Scene
 from wolfcast.inference.snapshot import fingerprint
 from wolfcast.recipes import Recipe
 from wolfcast.variables import POLLUTANTS, Pollutant
-from wolfcast_worker.evaluation.card import card_questions, score_question, warnings_of
-from wolfcast_worker.evaluation.sittings import later_days, left_out
+from wolfcast_worker.evaluation.card import report_card
+from wolfcast_worker.fitting.crew import crew_for
 from wolfcast_worker.fitting.watcher import Watcher
 from wolfcast_worker.training.blocks import Blocks
 from wolfcast_worker.training.examples import levels, satellite_head, training_scene
@@ -83,12 +83,16 @@ def assemble(panel: Panel, order: Order, outputs: dict[str, bytes], watcher: Wat
         return {name: part.forms[form] for name, part in parts.items()}
 
     scored = _model(scene, order, heads("scored"))
-    card = _card(scored, replace(scored, heads=heads("lightgbm")), panel, blocks, watcher)
+    compared = [question for question in _PROMOTION if question.kind in scored.kinds]
+    with crew_for(watcher, checkpoints=False) as crew:
+        card = report_card(scored, replace(scored, heads=heads("lightgbm")), panel, blocks, crew)
+        crew.report(0.6, "calibrating")
+        served = for_unmonitored_places(heads("served"), scored, panel, blocks, crew)
+        held_out = crew.map(lambda asked: _held_out(scored, panel, blocks, asked), compared)
     card["importance"] = {name: part.search.pop("importance") for name, part in parts.items()}
-    served = for_unmonitored_places(heads("served"), scored, panel, blocks, watcher)
     return Version(
         model=replace(scored, heads=served, levels=levels(scene, panel.days)),
-        held_out=_held_out(scored, panel, blocks),
+        held_out=dict(zip(compared, held_out, strict=True)),
         card=card,
         searches={name: part.search for name, part in parts.items()},
         fingerprint=fingerprint(panel),
@@ -127,44 +131,10 @@ def _reach_km(stations: Places) -> float:
     return float(np.clip(1.5 * loneliest, _LEAST_REACH_KM, _MOST_REACH_KM).round())
 
 
-def _card(
-    scored: Model, rival: Model, panel: Panel, blocks: Blocks, watcher: Watcher
-) -> dict[str, Any]:
-    start, unseen = blocks.test_start, blocks.fold == 0
-    sittings = {
-        "later_days": later_days(scored, panel, start),
-        "held_out_stations": left_out(scored, panel, start, unseen) if unseen.any() else None,
-    }
-    questions = card_questions(scored)
-    entries = []
-    for number, question in enumerate(questions):
-        watcher.report(0.7 * number / len(questions), "scoring", None)
-        entries.append(
-            asdict(question)
-            | {
-                name: sitting and score_question(scored, rival, sitting, question, start)
-                for name, sitting in sittings.items()
-            }
-        )
-    return {
-        "test_start": (panel.start + timedelta(start)).isoformat(),
-        "test_end": scored.last_fitted_day.isoformat(),
-        "held_out_stations": list(panel.stations.among(unseen).names),
-        "questions": entries,
-        "warnings": warnings_of(entries),
-    }
-
-
-def _held_out(scored: Model, panel: Panel, blocks: Blocks) -> dict[Question, HeldOut]:
+def _held_out(scored: Model, panel: Panel, blocks: Blocks, question: Question) -> HeldOut:
     days = range(blocks.test_start, panel.index(scored.last_fitted_day) + 1)
     names = scored.stations.names
-    stations = np.flatnonzero(np.isin(panel.stations.names, names))
-    return {
-        question: HeldOut(
-            names,
-            panel.start + timedelta(days.start),
-            scored.answer(panel, stations, days, question).value.astype(np.float32),
-        )
-        for question in _PROMOTION
-        if question.kind in scored.kinds
-    }
+    answers = scored.answer(
+        panel, np.flatnonzero(np.isin(panel.stations.names, names)), days, question
+    )
+    return HeldOut(names, panel.start + timedelta(days.start), answers.value.astype(np.float32))

@@ -1,0 +1,96 @@
+"""One question's scores on held-out cells, beside the naive answer's and LightGBM's."""
+
+from typing import Any
+
+import numpy as np
+
+from wolfcast.inference.answers import Answers
+from wolfcast.inference.geography import weighted_mean
+from wolfcast.inference.model import Model
+from wolfcast.inference.panel import Doubles, Floats
+from wolfcast.inference.question import Question
+from wolfcast.inference.scores import rounded, scores
+from wolfcast.inference.windows import either
+from wolfcast_worker.evaluation.fairmode import quality_indicator
+from wolfcast_worker.evaluation.naive import naive
+from wolfcast_worker.evaluation.probability import exceedance_scores, interval_scores
+from wolfcast_worker.evaluation.sittings import Sitting
+
+# The WHO's daily guideline, the US standard or EU limit, and the WHO's first interim target.
+_THRESHOLDS = {"pm25": (15, 35, 75), "pm10": (45, 50, 150)}
+_SEASONS = np.array(["dec-feb", "mar-may", "jun-aug", "sep-nov"])
+_BRIEF = ("n", "rmse", "mae", "bias", "r2", "naive_rmse", "skill")
+
+
+def _answers(model: Model, sitting: Sitting, question: Question) -> Answers:
+    shares = list(model.shares(sitting.scene, sitting.cells, question))
+    return Answers((len(sitting.cells),), shares, {})
+
+
+def score_question(
+    scored: Model, rival: Model, sitting: Sitting, question: Question, fitted_days: int
+) -> dict[str, Any] | None:
+    """One question's scores on one sitting; None if no cell could be answered."""
+    answers = _answers(scored, sitting, question)
+    has = ~np.isnan(answers.value)
+    if not has.any():
+        return None
+    scene, cells = sitting.scene, sitting.cells.only(has)
+    observed, value = sitting.observed[has], answers.value[has]
+    method, plain = naive(scene, cells, question, fitted_days)
+    both = ~np.isnan(plain)
+    card: dict[str, Any] = {
+        "scores": scores(observed, value, plain),
+        "naive": {"method": method} | _brief(observed, plain),
+        "lightgbm": _brief(observed, _answers(rival, sitting, question).value[has], plain),
+    }
+    if cells.km is not None:
+        return card
+    card["interval"] = interval_scores(observed, value, answers.low[has], answers.high[has])
+    if both.any():
+        persisted = plain[both] if question.kind == "forecast" else None
+        card["fairmode_mqi"] = rounded(
+            quality_indicator(
+                scored.pollutant, cells.place[both], observed[both], value[both], persisted
+            )
+        )
+        card["exceedance"] = [
+            {"threshold": threshold}
+            | exceedance_scores(
+                observed[both] > threshold,
+                answers.exceedance(threshold)[has][both],
+                _climatology(sitting, threshold, fitted_days)[has][both],
+                (plain[both] > threshold).astype(np.float64),
+            )
+            for threshold in _THRESHOLDS[scored.pollutant]
+        ]
+    dates = np.datetime64(scene.panel.start) + cells.day
+    month = dates.astype("datetime64[M]").astype(int) % 12
+    groups = {
+        "by_station": np.array(cells.places.names)[cells.place],
+        "by_season": _SEASONS[(month + 1) % 12 // 3],
+        "by_aod": np.where(
+            np.isnan(cells.at(scene.daily("aod"), question.lead)), "without", "with"
+        ),
+    }
+    for grouping, labels in groups.items():
+        names, number = np.unique(labels, return_inverse=True)
+        card[grouping] = {
+            str(name): _brief(observed[number == n], value[number == n], plain[number == n])
+            for n, name in enumerate(names)
+        }
+    return card
+
+
+def _brief(
+    observed: Floats, value: Floats | Doubles, plain: Floats | None = None
+) -> dict[str, Any]:
+    return {k: v for k, v in scores(observed, value, plain).items() if k in _BRIEF}
+
+
+def _climatology(sitting: Sitting, threshold: float, fitted_days: int) -> Doubles:
+    """How often each cell's station had exceeded the threshold before the test block."""
+    pm = sitting.scene.daily(sitting.scene.pollutant)[:, :fitted_days]
+    exceeded = np.where(np.isnan(pm), np.nan, pm > threshold).astype(np.float32)
+    share = weighted_mean(exceeded, np.ones(1, np.float32), axis=1)
+    return either(share, float(np.nanmean(exceeded)))[sitting.cells.place].astype(np.float64)
