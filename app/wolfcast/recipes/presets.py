@@ -76,7 +76,7 @@ _DEFAULT_DNN: Values = _REGULARISED | {
     "population": 10,
     "iterations": 12,
     "search_rows": 512,
-    "weight_bound": 1.0,
+    "weight_bound": 2.0,
 }
 _TREES: Values = {"kind": "trees", "trees": 500, "leaves": 12, "shrinkage": 0.06}
 
