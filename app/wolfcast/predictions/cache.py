@@ -1,6 +1,8 @@
 """What a process remembers between requests, and how it knows that it still holds."""
 
+import asyncio
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date, datetime, timedelta
 from threading import Lock
 from typing import Annotated
@@ -147,8 +149,17 @@ class Cache:
         # Two, so that a request that began before a change cannot push out the new view.
         self._views: Memo[View] = Memo(2)
         self._expired_at = 0.0
+        self._reader = ThreadPoolExecutor(1)
+        self._reading: Future[int] | None = None
         # Blocks are computed side by side; threads inside BLAS would only fight them for cores.
         threadpool_limits(1, "blas")
+
+    async def catch_up(self) -> None:
+        """Read the revision if it is due, in one query for all the requests that wait for it."""
+        if self.database.recent_revision() is None:
+            if self._reading is None or self._reading.done():
+                self._reading = self._reader.submit(self.database.revision)
+            await asyncio.shield(asyncio.wrap_future(self._reading))
 
     def view(self, *, wait: bool = True) -> View:
         """A view that is no older than the revision, which is read before anything else."""
