@@ -1,13 +1,15 @@
 """The pages that show data: the map, a station, versions and issued forecasts."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.jobs import drain
 from tests.support.trained import END, install, network, serve, trained, upload
+from wolfcast.forecasts import record
 
 MARKUP = '<img src=x onerror="alert(1)"> & #?/%'
 PAINTED = """canvas => canvas.getContext("2d")
@@ -133,7 +135,7 @@ def test_versions_stand_side_by_side_and_can_be_promoted_and_rolled_back(client,
         next(q for q in card["questions"] if q["kind"] == "satellite")["later_days"]["scores"]
         for card in cards
     ]
-    shown = [float(text.split()[0]) for text in row.locator(".number").all_inner_texts()]
+    shown = [float(text.split()[0]) for text in row.locator(".score").all_inner_texts()]
     assert shown == pytest.approx([scores["rmse"] for scores in errors], abs=0.051)
     expect(row.locator(".best")).to_have_text(f"{min(shown):.1f}")
 
@@ -147,3 +149,34 @@ def test_versions_stand_side_by_side_and_can_be_promoted_and_rolled_back(client,
     expect(page.get_by_role("columnheader", name="Version 1 (live)")).to_be_visible()
     assert live() == [1]
     expect(page.get_by_role("region", name="History").get_by_role("row")).to_have_count(4)
+
+
+def test_the_record_shows_its_flags_and_the_cycle_adds_to_it(client, database, settings, page):
+    now = datetime.now(UTC)
+    days = [now.date() - timedelta(back) for back in range(5, 25)]
+    upload(client, network()[0])
+    client.post(
+        "/observations", json=[{"station": "SIM01", "date": str(d), "pm25": 50} for d in days]
+    )
+    install(client, trained())
+    wrong = {"value": 20, "low": 15, "high": 25, "probability": 0.1, "persistence": 40}
+    issue = {"station": "SIM01", "pollutant": "pm25", "lead": 7, "version": 1, "issued_at": now}
+    issue |= {"issue_hour": 6, "weather": "none", "threshold": 35}
+    with database.change() as connection:
+        record.add(connection, [issue | wrong | {"date": day} for day in days])
+
+    page.goto("/#/forecasts")
+    expect(page.get_by_text("PM2.5 version 1 has drifted.")).to_be_visible()
+    expect(page.get_by_role("region", name="Silent monitors")).to_contain_text("SIM01")
+    expect(page.get_by_role("region", name="Scores").get_by_role("cell")).to_have_text(
+        ["7", "20", "20", "30.0", "10.0", "−200%", "30.0", "−30.0", "0%"]
+    )
+    issued = page.get_by_role("region", name="Issued forecasts")
+    expect(issued).to_contain_text("50.0outside the interval")
+
+    page.get_by_role("button", name="Run the daily cycle now").click()
+    expect(page.get_by_text("Queued", exact=True)).to_be_visible()
+    drain(database, settings)
+    expect(page.get_by_text("Succeeded", exact=True)).to_be_visible()
+    page.get_by_role("link", name="See the forecasts").click()
+    expect(issued).to_be_visible()

@@ -12,6 +12,13 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** As `fill`, but the keyboard's focus passes to the new element with the same id. */
+export function refill(element, ...children) {
+  const { id } = document.activeElement;
+  fill(element, children);
+  if (id) document.getElementById(id)?.focus({ preventScroll: true });
+}
+
 function build(element, properties, children) {
   for (const [name, value] of Object.entries(properties)) {
     if (value == null || value === false) continue;

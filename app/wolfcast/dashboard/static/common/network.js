@@ -20,6 +20,15 @@ export async function liveVersions(signal) {
   return new Map(versions.filter((one) => one.live).map((one) => [one.pollutant, one]));
 }
 
+export async function loadNetwork(signal) {
+  const [stations, live, standards] = await Promise.all([
+    all("stations", {}, signal),
+    liveVersions(signal),
+    all("standards", {}, signal),
+  ]);
+  return { stations, live, standards };
+}
+
 /** The pollutants worth showing, those with a live version first. */
 export function pollutantsOf(stations, live = new Map()) {
   const measured = POLLUTANTS.filter((name) => stations.some((one) => name in one.coverage));

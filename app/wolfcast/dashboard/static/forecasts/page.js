@@ -64,7 +64,9 @@ export async function page({ query, remember, service, signal, reload }) {
     fill(flagged, flags(found));
     for (const name of ["start", "end"]) inputs[name].value ||= found[name];
     if (!found.items.length)
-      return nothing(`No forecast was issued for ${format.days(found.start, found.end)}.`);
+      return nothing(
+        `No forecast is for a day in ${format.days(found.start, found.end)}. Choose other days, or come back once they have been measured.`,
+      );
     return [
       scoreTable(found.items, choices.by),
       h(

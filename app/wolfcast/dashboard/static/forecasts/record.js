@@ -1,7 +1,8 @@
 // Each forecast as it was issued, beside what was then measured.
 
-import { h } from "../common/dom.js";
+import { fill, h } from "../common/dom.js";
 import * as format from "../common/format.js";
+import { stationSearch } from "../common/network.js";
 import { table } from "../common/table.js";
 import { stationCell } from "./scores.js";
 
@@ -30,4 +31,9 @@ const COLUMNS = [
   ["Error", (one) => format.number(one.error, 1), "number"],
 ];
 
-export const recordTable = (forecasts) => table("Issued forecasts", COLUMNS, forecasts);
+export function recordTable(forecasts) {
+  const list = h("div", {});
+  const show = (found) => fill(list, table("Issued forecasts", COLUMNS, found));
+  show(forecasts);
+  return [h("div", {}, stationSearch(forecasts, show)), list];
+}

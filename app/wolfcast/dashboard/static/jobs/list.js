@@ -2,7 +2,7 @@
 
 import { all, get } from "../common/api.js";
 import { card, heading, jobAddress } from "../common/controls.js";
-import { fill, h } from "../common/dom.js";
+import { h, refill } from "../common/dom.js";
 import * as format from "../common/format.js";
 import { pollutantsOf } from "../common/network.js";
 import { empty, readOnly, repeat } from "../common/states.js";
@@ -22,14 +22,12 @@ export async function page({ service, signal }) {
   let [jobs, stations] = await Promise.all([latest(), all("stations", {}, signal)]);
   const list = h("div", {});
   function show() {
-    const focused = document.activeElement.id;
-    fill(
+    refill(
       list,
       jobs.length
         ? table("Jobs", COLUMNS, jobs)
         : h("p", { class: "muted" }, "No job has been started yet."),
     );
-    document.getElementById(focused)?.focus();
     return jobs.some(unfinished);
   }
   if (show()) {

@@ -5,7 +5,8 @@ import { button, card, facts, heading } from "../common/controls.js";
 import { fill, h } from "../common/dom.js";
 import * as format from "../common/format.js";
 import { failure, note, repeat } from "../common/states.js";
-import { curve, result } from "./results.js";
+import { curve } from "./curve.js";
+import { result } from "./results.js";
 import { jobTitle, stateBadge, unfinished } from "./wording.js";
 
 const PATIENCE_MS = 15_000;
@@ -18,7 +19,15 @@ export async function page({ query, service, signal }) {
   const bar = h("progress", { "aria-label": "Progress" });
   const [figures, outcome, trouble] = [0, 1, 2].map(() => h("div", { class: "stack" }));
   const curves = h("div", { class: "curves" });
-  const convergence = card("Convergence", curves);
+  const convergence = card(
+    "Convergence",
+    h(
+      "p",
+      { class: "muted" },
+      "Each part's best error so far, against its progress. It can rise where a search on a sample hands over to all the rows.",
+    ),
+    curves,
+  );
   const cancel = button("Cancel the job", async () => show(await post(`${path}/cancel`)));
   let drawn;
 

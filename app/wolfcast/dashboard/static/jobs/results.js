@@ -1,9 +1,7 @@
-// What a job has to show: its searches' curves, and its result.
+// What came of a job, for each kind.
 
-import { plot, through } from "../charts/plot.js";
-import { multiples } from "../charts/ticks.js";
-import { card, fileLink } from "../common/controls.js";
-import { h, svg } from "../common/dom.js";
+import { card, fileLink, jobAddress } from "../common/controls.js";
+import { h } from "../common/dom.js";
 import * as format from "../common/format.js";
 import { failure, note } from "../common/states.js";
 import { table } from "../common/table.js";
@@ -14,68 +12,42 @@ const SCORES = [
   ["Bias", "bias", 2],
   ["R²", "r2", 3],
 ];
+const KINDS = { optimize: version, compare: comparison, sync: cycle, cycle };
 
-/** `points` are [fraction of the part, best error] wherever the error changed. */
-export function curve(part, points) {
-  const errors = points.map(([, error]) => error);
-  const [low, high] = [Math.min(...errors), Math.max(...errors)];
-  const room = Math.max((high - low) * 0.12, Math.abs(high) * 0.005, 0.001);
-  const steps = points.flatMap(([at, error], n) => [
-    [at, error],
-    [points[n + 1]?.[0] ?? at, error],
-  ]);
-  const chart = plot({
-    label: `The best error of ${part} went from ${format.number(errors[0], 3)} to ${format.number(errors.at(-1), 3)}`,
-    unit: "Best validation error",
-    x: [0, 1],
-    y: [low - room, high + room],
-    xTicks: () => multiples(0.25, 0, 1).map((share) => [share, format.percent(share)]),
-    marks(x, y) {
-      const pixels = steps.map(([at, error]) => [x(at), y(error)]);
-      return [
-        svg("path", { class: "predicted", d: through(pixels) }),
-        svg("path", { class: "measured", "stroke-width": 6, d: `${through(pixels.slice(-1))}h0` }),
-      ];
-    },
-  });
-  return h("div", {}, h("h3", {}, part), chart);
+export function result(job) {
+  if (job.error) return failure({ ...job.error, message: job.error.detail });
+  if (job.state === "cancelled") {
+    return note("info", "The job was cancelled.", h("a", { href: "#/jobs" }, "Start another"));
+  }
+  return job.result && KINDS[job.kind]?.(job);
 }
 
-export function result({ id, state, request, result, error, files }) {
-  if (error) return failure({ ...error, message: error.detail });
-  if (state === "cancelled")
-    return note(
-      "info",
-      "The job was cancelled, and left nothing behind.",
-      h("a", { href: "#/jobs" }, "Start another"),
-    );
-  if (!result) return null;
-  if (result.version) {
-    return [
-      note(
-        result.promoted ? "good" : "warning",
-        h(
-          "strong",
-          {},
-          `Version ${result.version} is ${result.promoted ? "live" : "stored, but not live"}.`,
-        ),
-        result.reason,
-        h("a", { href: `#/versions?pollutant=${request.pollutant}` }, "See its report card"),
-        result.promoted && h("a", { href: `#/map?pollutant=${request.pollutant}` }, "See the map"),
+function version({ request: { pollutant }, result }) {
+  return [
+    note(
+      result.promoted ? "good" : "warning",
+      h(
+        "strong",
+        {},
+        `Version ${result.version} is ${result.promoted ? "live" : "stored, but not live"}.`,
       ),
-      result.warnings?.length > 0 &&
-        note(
-          "warning",
-          h(
-            "ul",
-            {},
-            result.warnings.map((text) => h("li", {}, text)),
-          ),
+      result.reason,
+      h("a", { href: `#/versions?pollutant=${pollutant}` }, "See its report card"),
+      result.promoted && h("a", { href: `#/map?pollutant=${pollutant}` }, "See the map"),
+    ),
+    result.warnings.length > 0 &&
+      note(
+        "warning",
+        h(
+          "ul",
+          {},
+          result.warnings.map((text) => h("li", {}, text)),
         ),
-    ];
-  }
-  if (!result.scores)
-    return card("Result", h("pre", { class: "table" }, JSON.stringify(result, null, 2)));
+      ),
+  ];
+}
+
+function comparison({ id, result, files }) {
   const columns = [
     ["Algorithm", (row) => row.algorithm],
     ["Split", (row) => row.split],
@@ -105,4 +77,40 @@ export function result({ id, state, request, result, error, files }) {
       files.filter((name) => name !== "report.html").map((name) => link(name)),
     ),
   );
+}
+
+/** A sync's result is the first part of a cycle's. */
+function cycle({ result: { sources, further_jobs, forecasts, retraining = [] } }) {
+  const fetched = ({ source, added, replaced, rejected, error, notices }) =>
+    note(
+      error ? "error" : "good",
+      h("strong", {}, source),
+      `${format.count(added, "row")} added, ${format.number(replaced)} replaced, ${format.number(rejected)} rejected.`,
+      [error, ...notices].filter(Boolean).map((text) => h("span", {}, text)),
+    );
+  const issued = ({ pollutant, version, issued, issued_earlier, notice }) =>
+    note(
+      notice ? "warning" : "good",
+      h("strong", {}, `${format.variable(pollutant)} version ${version}`),
+      `${format.count(issued, "forecast")} issued, and ${format.number(issued_earlier)} stand from earlier today.`,
+      notice && h("span", {}, notice),
+      h("a", { href: `#/forecasts?pollutant=${pollutant}` }, "See the forecasts"),
+    );
+  const followed = (id, text) => note("info", h("a", { href: jobAddress(id) }, text));
+  return [
+    sources.map(fetched),
+    further_jobs.map((id) => followed(id, "Another job goes on with earlier days")),
+    forecasts?.map(issued),
+    forecasts?.length === 0 &&
+      note(
+        "info",
+        "No version is live to forecast with.",
+        h("a", { href: "#/jobs" }, "Train a model"),
+      ),
+    retraining.map(({ pollutant, job, notice }) =>
+      notice
+        ? note("warning", notice)
+        : followed(job, `Another job retrains ${format.variable(pollutant)}`),
+    ),
+  ];
 }

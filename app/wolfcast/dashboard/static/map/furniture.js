@@ -58,7 +58,7 @@ export function legend(bands, title) {
     h(
       "p",
       { class: "small muted" },
-      `Daily means in ${UNIT}, by ${title}. Dots are measurements, or hollow without one. On the surface, deeper is higher.`,
+      `${title}, for daily means in ${UNIT}. Dots are measured; hollow ones have no value.`,
     ),
   ];
 }

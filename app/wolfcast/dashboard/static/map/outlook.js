@@ -1,7 +1,7 @@
 // The table beside the map: what each station measured, and its week ahead.
 
 import { button } from "../common/controls.js";
-import { fill, h } from "../common/dom.js";
+import { h, refill } from "../common/dom.js";
 import * as format from "../common/format.js";
 import { stationLink, stationSearch } from "../common/network.js";
 import { table } from "../common/table.js";
@@ -41,14 +41,12 @@ export function outlookTable(stations, showDay) {
       ],
       ...days,
     ];
-    const focused = document.activeElement.id;
-    fill(
+    refill(
       element,
       stations.length
         ? table("Stations", columns, stations)
         : h("p", { class: "muted" }, "No station matches."),
     );
-    document.getElementById(focused)?.focus();
   }
   return { element, show, search: stationSearch(stations, (found) => show({ stations: found })) };
 }

@@ -8,7 +8,7 @@ import { capital } from "../common/format.js";
 const MONTHS = { day: 0, month: 1, season: 3, year: 12 };
 
 /** Seasons are the meteorological ones: December to February, and so on. */
-export function periodAround(day, span) {
+function periodAround(day, span) {
   if (span === "day") return { start: day, end: day };
   const [year, month] = day.split("-").map(Number);
   const first = month - 1 - ((span === "season" ? month : month - 1) % MONTHS[span]);
@@ -27,7 +27,7 @@ export function periodPicker(day, span, changed) {
     onchange: () => validDay(input.value) && changed((picker.day = input.value)),
   });
   function step(direction) {
-    const { start, end } = periodAround(picker.day, picker.span);
+    const { start, end } = picker.period();
     picker.go(addDays(direction < 0 ? start : end, direction), picker.span);
   }
   const spanSelect = select(
@@ -38,6 +38,7 @@ export function periodPicker(day, span, changed) {
   const picker = {
     day,
     span: spanSelect.value,
+    period: () => periodAround(picker.day, picker.span),
     go(day, span = "day") {
       picker.day = input.value = day;
       picker.span = spanSelect.value = span;

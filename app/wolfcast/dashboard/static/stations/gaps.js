@@ -44,6 +44,7 @@ export function coverageCard(station, days) {
     [
       "Variable",
       ({ name }) => [format.variable(name), !station.coverage[name] && h("small", {}, "borrowed")],
+      "label",
     ],
     [format.days(station.first_date, station.last_date), strip, "wide"],
     ["Days", ({ values }) => format.percent(values.size / length), "number"],

@@ -1,7 +1,7 @@
 // One station: its week ahead, its measurements against predictions, and its gaps.
 
 import { dailyChart } from "../charts/daily.js";
-import { all, get } from "../common/api.js";
+import { all } from "../common/api.js";
 import {
   button,
   card,
@@ -16,7 +16,7 @@ import {
 import { addDays, earliest, latest, validDay } from "../common/dates.js";
 import { fill, h } from "../common/dom.js";
 import * as format from "../common/format.js";
-import { liveVersions, measuredDays, pollutantsOf, titleOf } from "../common/network.js";
+import { loadNetwork, measuredDays, pollutantsOf, titleOf } from "../common/network.js";
 import { empty, failure, loader, note } from "../common/states.js";
 import { coverageCard, gapList, gapsIn, valuesOf } from "./gaps.js";
 import { weekAhead } from "./week.js";
@@ -40,11 +40,9 @@ const QUESTIONS = new Map([
 
 export async function page({ query, remember, signal, reload }) {
   const id = query.get("id") ?? "";
-  const [stations, days, live, { items: standards }] = await Promise.all([
-    all("stations", {}, signal),
+  const [{ stations, live, standards }, days] = await Promise.all([
+    loadNetwork(signal),
     id ? all("observations", { station: id }, signal) : [],
-    liveVersions(signal),
-    get("standards", {}, signal),
   ]);
   const station = stations.find((one) => one.station === id);
   if (!station)

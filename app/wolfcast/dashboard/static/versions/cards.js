@@ -26,6 +26,9 @@ export const MEASURES = new Map([
   ],
 ]);
 
+// These get a bar.
+const ERRORS = ["rmse", "mae"];
+
 export const SITTINGS = new Map([
   ["later_days", "Later days"],
   ["held_out_stations", "Stations left out"],
@@ -61,6 +64,7 @@ export function cardTable(versions, measure, sitting) {
       { class: "muted" },
       "These versions were not scored in this way: they had too few days or stations.",
     );
+  const longest = Math.max(...cards.flatMap((card) => [...card.values()].map(read)));
   const ranked = comparable(versions);
 
   function cell(card, name) {
@@ -72,16 +76,21 @@ export function cardTable(versions, measure, sitting) {
     const best =
       ranked && others.length && others.every((value) => loss(read(scored)) < loss(value));
     const { skill } = scored.scores;
-    return [
-      h(best ? "strong" : "span", { class: best ? "best" : null }, write(read(scored))),
+    const figure = h(
+      best ? "strong" : "span",
+      { class: best ? "best" : null },
+      write(read(scored)),
+    );
+    const bar = ERRORS.includes(measure) && h("i", { "--share": read(scored) / longest });
+    const gain =
       measure === "rmse" &&
-        skill != null &&
-        h(
-          "small",
-          { class: skill < 0 && "worse" },
-          `${format.percent(Math.abs(skill))} ${skill < 0 ? "above" : "below"} ${scored.naive.method}`,
-        ),
-    ];
+      skill != null &&
+      h(
+        "small",
+        { class: skill < 0 && "worse" },
+        `${format.percent(Math.abs(skill))} ${skill < 0 ? "above" : "below"} ${scored.naive.method}`,
+      );
+    return h("div", { class: "score" }, figure, bar, gain);
   }
 
   const columns = versions.map(({ version, algorithm, live, card }, n) => [
@@ -91,7 +100,6 @@ export function cardTable(versions, measure, sitting) {
       h("small", {}, format.days(card.test_start, card.test_end)),
     ],
     (name) => cell(cards[n], name),
-    "number",
   ]);
   return table("Report cards", [["Question", (name) => name, "question"], ...columns], names);
 }
