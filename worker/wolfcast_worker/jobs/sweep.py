@@ -31,7 +31,7 @@ class Sweep:
         self, database: Database, settings: Settings, lane: Lane, kinds: Mapping[str, Kind]
     ) -> None:
         self._database, self._settings, self._lane, self._kinds = database, settings, lane, kinds
-        self._overdue: set[sa.Row[Any]] = set()
+        self._overdue: set[tuple[Any, ...]] = set()
 
     def run(self) -> None:
         """One round."""
@@ -57,9 +57,10 @@ class Sweep:
                 steps.broke_off(connection, job, self._kinds[job.kind], lease, "worker_died", _DIED)
                 _log.warning("lease_expired", job_id=job.id, part=lease.name, attempt=lease.attempt)
 
-    def _expired(self, connection: sa.Connection) -> set[sa.Row[Any]]:
+    def _expired(self, connection: sa.Connection) -> set[tuple[Any, ...]]:
         running = select_parts(self._kinds.keys(), "running").add_columns(parts.c.leased_until)
-        return set(connection.execute(running.where(parts.c.leased_until < now(connection))))
+        rows = connection.execute(running.where(parts.c.leased_until < now(connection)))
+        return set(map(tuple, rows))
 
     def _replace_lost_messages(self) -> None:
         messages = broker.waiting(self._settings, self._lane)
