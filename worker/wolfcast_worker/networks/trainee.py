@@ -88,7 +88,7 @@ class Trainee:
     def centre(self, blocks: Floats, mean: float) -> None:
         """Moves the output's bias so that the mean output on these rows is `mean`."""
         found = scoring.mean_output(self.memory, self.layout.layers, self.kind, blocks)
-        self.weights[self.layout.layers["biases"][-1]] += np.clip(mean - found, -1e30, 1e30)
+        self.weights[self.layout.layers["biases"][-1]] += np.float32(mean - found)
 
     def error(self, blocks: Floats, squared: bool, limits: Doubles, sums: Doubles) -> float:
         """The sum of squared errors; see `scoring.score`."""
