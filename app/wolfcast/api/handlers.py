@@ -18,6 +18,8 @@ from wolfcast.web.problems import problem_response
 _log = structlog.get_logger()
 _MOST_FAULTS = 20
 _RETRY = {"Retry-After": "2"}
+# SQLite reports a quota, a limit on a file's size, and no room for its index as I/O errors.
+_SQLITE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
 
 
 def add_handlers(app: FastAPI) -> None:
@@ -55,7 +57,7 @@ def failure_response(error: Exception) -> Response:
     # COPY runs on the driver's own cursor, so its errors come without SQLAlchemy's wrapping.
     cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
     if _disk_is_full(cause):
-        _log.error("disk_full")
+        _log.error("disk_full", cause=str(cause))
         detail = "The server's disk is full, and nothing was stored. Free some space and retry."
         return problem_response(507, "disk_full", detail)
     if _database_is_away(cause):
@@ -78,9 +80,11 @@ def _is(error: BaseException | None, name: str) -> bool:
 
 def _disk_is_full(error: BaseException | None) -> bool:
     return (
-        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-        or getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        or getattr(error, "sqlite_errorname", None) in _SQLITE_FULL
         or getattr(error, "sqlstate", None) == "53100"
+        # What `tempfile` says if the disk was full before its first use.
+        or (isinstance(error, FileNotFoundError) and "No usable temporary" in str(error))
     )
 
 

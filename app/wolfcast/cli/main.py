@@ -2,7 +2,17 @@
 
 import typer
 
-from wolfcast.cli import demo, importing, jobs, models, predicting, serve, syncing, training
+from wolfcast.cli import (
+    backups,
+    demo,
+    importing,
+    jobs,
+    models,
+    predicting,
+    serve,
+    syncing,
+    training,
+)
 from wolfcast.cli.failures import Commands
 
 app = typer.Typer(
@@ -26,3 +36,5 @@ app.add_typer(jobs.commands, name="jobs")
 app.command()(serve.serve)
 app.command()(serve.worker)
 app.command()(serve.migrate)
+app.command()(backups.backup)
+app.command()(backups.restore)

@@ -17,6 +17,9 @@ from wolfcast.stations.clocks import day_number, day_of, local_now
 from wolfcast.stations.links import Link, find_links
 from wolfcast.store.observations import among, feeds
 
+# How far back an open start reaches. One mistyped year would otherwise pad a panel by a century.
+MOST_DAYS = 30 * 366
+
 
 def load_panel(
     connection: sa.Connection,
@@ -29,8 +32,9 @@ def load_panel(
 ) -> Panel:
     """The days from `start` to `end`, at every monitor or the named sites.
 
-    None means the data's own edge; with no data there, the panel has no days. `hourly` adds the
-    hours, and `forecast_hour` the weather forecasts as they stood at that hour of each day.
+    None means the data's own edge, which for `start` lies within MOST_DAYS of the end; with no
+    data there, the panel has no days. `hourly` adds the hours, and `forecast_hour` the weather
+    forecasts as they stood at that hour of each day.
     """
     chosen = catalog.select(connection, stations)
     links = find_links(connection, chosen)
@@ -39,6 +43,11 @@ def load_panel(
         if hourly and (hours := stored_days(connection, chosen, links, HOURS)):
             # An unfinished last day counts; a stray hour long before the first day does not.
             held = range(held.start, max(held.stop, hours.stop)) if held else hours
+        if held and start is None:
+            since = min(held.stop, day_number(end or date.max) + 1) - MOST_DAYS
+            if since > held.start:
+                recent = stored_days(connection, chosen, links, DAYS, since)
+                held = range(max(recent.start, since) if recent else since, held.stop)
         if held:
             start, end = start or day_of(held[0]), end or day_of(held[-1])
     if start is None or end is None or start > end:
@@ -52,10 +61,16 @@ def stored_days(
     stations: Sequence[Station],
     links: Sequence[Link],
     grid: Grid,
+    since: int | None = None,
 ) -> range:
-    """From the first to the last day that the stations or their lenders hold."""
+    """From the first to the last day that the stations or their lenders hold.
+
+    Blocks that end before the day `since` are left out.
+    """
     table = grid.table.c
     query = sa.select(sa.func.min(table.first_day), sa.func.max(table.last_day))
+    if since is not None:
+        query = query.where(table.last_day >= since)
     whose = among(table.owner_id, Borrowing(stations, links).ids)
     first, last = connection.execute(query.where(whose)).one()
     return range(0) if first is None else range(first, last + 1)

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model, model_validator
 
 from wolfcast.stations.schemas import PLAIN_TEXT
 from wolfcast.variables import VARIABLES
@@ -28,7 +28,12 @@ class ImportReport(BaseModel):
     format: str
     source: str
     dry_run: bool = False
-    issued_at: datetime | None = Field(None, description="Set for a weather forecast.")
+    # RFC 3339's date-time, which the schema would otherwise promise, must have an offset.
+    issued_at: Annotated[datetime, WithJsonSchema({"type": "string"})] | None = Field(
+        None,
+        description="Set for a weather forecast: ISO 8601, on each station's own clock if it has "
+        "no offset.",
+    )
     rows: int = 0
     added: int = Field(0, description="Rows with a value that their source had not given.")
     replaced: int = Field(0, description="Rows that changed or withdrew a stored value.")

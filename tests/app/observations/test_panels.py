@@ -101,3 +101,11 @@ def test_an_issue_time_in_utc_is_read_on_the_station_s_clock_and_pm_is_left_out(
     loaded = panel(network, DAY, DAY, forecast_hour=24)
     assert (report.ignored_columns, loaded.daily) == (["pm25"], {})
     np.testing.assert_array_equal(loaded.forecasts["temperature"][0, 0, :2], [1, NAN])
+
+
+def test_an_open_start_reaches_thirty_years_back_and_skips_what_is_empty(database):
+    for day in ("1902-01-10", "2023-12-01", DAY):
+        put(database, batch(day, 1, pm25=[5]))
+    assert (panel(database).start, panel(database).days) == (date(2023, 12, 1), 41)
+    assert panel(database, end="1902-01-11").start == date(1902, 1, 10)
+    assert not panel(database, end="1990-01-01").daily

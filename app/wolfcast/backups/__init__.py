@@ -1,0 +1,1 @@
+"""A whole store as one file, which any later release restores into either kind of database."""
