@@ -66,7 +66,7 @@ def inverse_distance(pm: pd.DataFrame, stations: pd.DataFrame, targets: list[str
         others = pm.drop(columns=target, errors="ignore")
         squared = (north - north[target]) ** 2 + (east - east[target]) ** 2
         weights = 1 / squared[others.columns].clip(lower=1)
-        estimates[target] = others.fillna(0) @ weights / (others.notna() @ weights)
+        estimates[target] = others.fillna(0) @ weights / (others.notna().astype(float) @ weights)
     return pd.DataFrame(estimates)
 
 

@@ -18,7 +18,7 @@ MOST_ROWS = 150_000
 _AMPLE_ROWS = 12_000
 # A variable must be there on this many days before the test block to be an input.
 _LEAST_DAYS = 10
-_RECENT_DAYS = 730
+_RECENT_DAYS = 1095
 # head -> the share of rows that are given an outage, and its longest length in days
 _OUTAGES = {
     "estimate": (0.2, 120),
@@ -73,7 +73,7 @@ def levels(scene: Scene, days: int) -> dict[str, float]:
 
 
 def _recency(day: Indices, days: int) -> Floats:
-    """Emissions change over the years, so a day's weight halves with every two of its age."""
+    """Emissions change over the years, so a day's weight halves with every three of its age."""
     weights: Floats = (0.5 ** ((days - day) / _RECENT_DAYS)).astype(np.float32)
     return weights
 

@@ -11,7 +11,6 @@ from wolfcast.inference.head import Head, load_heads, predict, store_heads
 from wolfcast.inference.panel import Floats, Indices
 from wolfcast.inference.regressor import Regressor
 from wolfcast.inference.scene import Scene
-from wolfcast.inference.scores import rmse
 from wolfcast.inference.snapshot import pack_arrays, unpack_arrays
 from wolfcast.inference.spread import Spread, with_size
 from wolfcast.recipes import Recipe, resolve
@@ -26,6 +25,8 @@ from wolfcast_worker.training.examples import Examples, examples, levels
 
 _LEAST_TRAINING_DAYS = 10
 _LEAST_VALIDATION_DAYS = 3
+# From fewer stations a learner picks up their quirks, and does worse elsewhere than its anchor.
+_LEAST_STATIONS = 50
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,16 @@ class Fitted:
 
     forms: dict[str, Head]
     search: dict[str, Any]
+    importance: dict[str, float]
 
     def to_bytes(self) -> bytes:
         described, tensors = store_heads(self.forms)
-        return pack_arrays({"forms": described, "search": self.search}, tensors)
+        return pack_arrays([described, self.search, self.importance], tensors)
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Fitted":
-        described, tensors = unpack_arrays(stored)
-        return cls(load_heads(described["forms"], tensors), described["search"])
+        (described, search, weighed), tensors = unpack_arrays(stored)
+        return cls(load_heads(described, tensors), search, weighed)
 
 
 @dataclass(frozen=True)
@@ -86,24 +88,20 @@ def fit_head(
     train, validation, test = split(seen.station, seen.day)
     days = [len(np.unique(seen.day[rows])) for rows in (train, validation)]
     if days[0] < _LEAST_TRAINING_DAYS or days[1] < _LEAST_VALIDATION_DAYS:
-        return Fitted({}, {})
+        return Fitted({}, {}, {})
 
-    found = fit(seen.rows, train, validation, recipe, seed, _Stage(watcher, 0, 0.6))
-    scored: Regressor | None = found.regressor
+    scored: Regressor | None = None
     served: Regressor | None = None
-    observed = seen.rows.y[validation]
-    if name == "place" and rmse(observed, _predict(None, seen, validation)) <= rmse(
-        observed, _predict(scored, seen, validation)
-    ):
-        # A few stations may teach nothing that carries over to others.
-        scored = None
-    else:
+    search: dict[str, Any] = {}
+    if name != "place" or len(np.unique(seen.station)) >= _LEAST_STATIONS:
+        found = fit(seen.rows, train, validation, recipe, seed, _Stage(watcher, 0, 0.6))
         rows = _with_levels(seen, replace(scene, levels=levels(scene, scene.panel.days)))
         served = found.refit(rows, np.arange(len(seen.day)), _Stage(watcher, 0.6, 0.95))
+        scored, search = found.regressor, found.search | {"rows": len(seen.day)}
 
     def rival() -> Regressor:
-        if recipe.algorithm == "lightgbm":
-            return found.regressor
+        if scored and recipe.algorithm == "lightgbm":
+            return scored
         return fit(seen.rows, train, validation, resolve("lightgbm", "default"), seed).regressor
 
     def judge() -> tuple[Spread, Spread, dict[str, float]]:
@@ -119,7 +117,7 @@ def fit_head(
         "lightgbm": Head(seen.features, trees, early),
         "served": Head(seen.features, served, whole),
     }
-    return Fitted(forms, found.search | {"rows": len(seen.day), "importance": weighed})
+    return Fitted(forms, search, weighed)
 
 
 def _with_levels(seen: Examples, whole: Scene) -> Rows:

@@ -89,12 +89,12 @@ def assemble(panel: Panel, order: Order, outputs: dict[str, bytes], watcher: Wat
         crew.report(0.6, "calibrating")
         served = for_unmonitored_places(heads("served"), scored, panel, blocks, crew)
         held_out = crew.map(lambda asked: _held_out(scored, panel, blocks, asked), compared)
-    card["importance"] = {name: part.search.pop("importance") for name, part in parts.items()}
+    card["importance"] = {name: part.importance for name, part in parts.items() if part.search}
     return Version(
         model=replace(scored, heads=served, levels=levels(scene, panel.days)),
         held_out=dict(zip(compared, held_out, strict=True)),
         card=card,
-        searches={name: part.search for name, part in parts.items()},
+        searches={name: part.search for name, part in parts.items() if part.search},
         fingerprint=fingerprint(panel),
         warnings=card["warnings"],
     )
