@@ -14,6 +14,7 @@ import stamina
 import time_machine
 
 from tests.support.jobs import drain
+from tests.support.trained import trained
 from wolfcast.settings import Settings
 
 KEYS = {
@@ -115,6 +116,12 @@ def clock():
     """A clock to move, which starts on 20 March 2023 at 06:30 UTC."""
     with time_machine.travel(datetime(2023, 3, 20, 6, 30, tzinfo=UTC)) as clock:
         yield clock
+
+
+@pytest.fixture(scope="session")
+def version():
+    """Trained before any clock is moved back, which would put its data in the future."""
+    return trained()
 
 
 def run_job(client, kind, **request):

@@ -18,7 +18,7 @@ _LAST = ("state", "at", "job", "added", "replaced", "error")
 
 @router.post("", summary="Have the daily cycle sync a source", status_code=201)
 def add_source(database: DatabaseDep, settings: SettingsDep, request: SourceRequest) -> Source:
-    """Repeating it adds no second one. `POST /jobs/sync` with `{}` syncs them all at once."""
+    """The same `source` and `bbox` again change that one. `POST /jobs/sync` syncs them now."""
     subscriptions.check_key(settings, request.source)
     with database.change() as connection:
         return subscriptions.add(connection, request)

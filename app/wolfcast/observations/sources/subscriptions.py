@@ -32,10 +32,9 @@ def listed(connection: sa.Connection) -> list[Source]:
 
 
 def add(connection: sa.Connection, request: SourceRequest) -> Source:
-    """Set a source up. One that differs from a stored one only in `start` changes that one."""
-    fields = set(SourceRequest.model_fields) - {"start"}
-    wanted = request.model_dump(include=fields)
-    same = next((s for s in listed(connection) if s.model_dump(include=fields) == wanted), None)
+    """Set a source up, in place of any of the same name and box."""
+    wanted = (request.source, request.bbox)
+    same = next((one for one in listed(connection) if (one.source, one.bbox) == wanted), None)
     if request.start is None and request.source != "open-meteo-forecast":
         # A fixed day, so that an outage of any length is caught up.
         start = same.start if same else today() - timedelta(DEFAULT_DAYS)

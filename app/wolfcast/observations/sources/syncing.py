@@ -127,8 +127,10 @@ class Syncing:
             except WolfcastError as error:
                 self._fail(error)
                 failures += 1
-                given_up = isinstance(error, RefusedError) or error.code == "rate_limited"
-                if given_up or failures == _FAILURES_IN_A_ROW:
+                refused = isinstance(error, RefusedError) or error.code == "rate_limited"
+                # A source that hangs fails slowly, and the day's forecasts are waiting.
+                hangs = failures > 1 and time.monotonic() > deadline
+                if refused or hangs or failures == _FAILURES_IN_A_ROW:
                     break
                 continue
             failures = 0

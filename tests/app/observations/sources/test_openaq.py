@@ -96,6 +96,15 @@ def test_a_broken_sensor_spares_the_others_and_is_fetched_next_time(
     assert days(database, station="1") == days(database, station="2") != {}
 
 
+@pytest.mark.parametrize(("minutes", "sensors"), [(10, 5), (0, 2)])
+def test_a_source_that_is_down_is_given_up(client, settings, server, clock, minutes, sensors):
+    settings.sync_minutes = minutes
+    network(server, 7)
+    server.routes["/v3/sensors/"] = Reply(status=404)
+    assert run_job(client, "sync", source="openaq", bbox=BOX)["state"] == "failed"
+    assert len(server.asked("/v3/sensors/")) == sensors
+
+
 def test_a_station_that_stopped_costs_no_request_and_its_backlog_is_fetched(
     client, database, server, clock
 ):

@@ -1,0 +1,142 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+import pytest
+
+from tests.support.asking import pages
+from tests.support.jobs import drain
+from tests.support.sources import run_job
+from tests.support.trained import (
+    END,
+    TINY,
+    as_hours,
+    install,
+    network,
+    serve,
+    train,
+    trained,
+    upload,
+)
+from wolfcast.models.registry import register
+from wolfcast_worker.jobs.lane import load_kinds
+from wolfcast_worker.jobs.sweep import Sweep
+
+# Half past six at the stations, on the day after their data end.
+MORNING = datetime(2025, 1, 1, 6, 30, tzinfo=ZoneInfo("Asia/Shanghai"))
+
+
+@pytest.fixture
+def sweep(client, database, settings, clock):
+    """Sweep and work at some moment, and return the kinds of all jobs so far, oldest first."""
+    kinds = load_kinds("light")
+
+    def at(moment):
+        clock.move_to(moment)
+        Sweep(database, settings, "light", kinds).run()
+        drain(database, settings, kinds)
+        return [job["kind"] for job in reversed(pages(client, "/jobs"))]
+
+    clock.move_to(MORNING - timedelta(hours=1))
+    return at
+
+
+def test_an_empty_store_runs_no_cycle_and_one_by_hand_does_nothing(client, sweep):
+    assert sweep(MORNING) == []
+    assert not any(run_job(client, "cycle")["result"].values())
+    verification = client.get("/verification").json()
+    assert [verification[name] for name in ("items", "drifted", "silent")] == [[], [], []]
+    assert pages(client, "/forecasts", latest=True) == []
+
+
+def test_old_data_get_no_cycle_no_forecast_and_no_retraining(client, sweep):
+    serve(client)
+    assert sweep(MORNING + timedelta(60)) == []
+    result = run_job(client, "cycle")["result"]
+    assert result["retraining"] == pages(client, "/forecasts") == []
+    assert "4 of 4 stations have no recent PM" in result["forecasts"][0]["notice"]
+
+
+def test_missed_days_are_caught_up_once_and_the_days_first_issue_stands(client, settings, sweep):
+    serve(client)
+    assert sweep(MORNING - timedelta(minutes=45)) == []
+    settings.cycle = False
+    assert sweep(MORNING) == []
+    settings.cycle = True
+    assert sweep(MORNING + timedelta(days=3, hours=5)) == ["cycle"]
+    assert sweep(MORNING + timedelta(days=3, hours=6)) == ["cycle"]
+    issued = pages(client, "/forecasts")
+    assert [row["issued_on"] for row in issued] == ["2025-01-04"] * 28
+
+    install(client, trained())
+    (again,) = run_job(client, "cycle")["result"]["forecasts"]
+    assert (again["version"], again["issued"], again["issued_earlier"]) == (2, 0, 28)
+    assert pages(client, "/forecasts") == issued
+
+
+def test_an_issued_forecast_is_what_predict_answers_for_that_hour(client, sweep):
+    stations, observations = network()
+    hours = as_hours(observations[observations["date"] > "2024-10-01"])
+    upload(client, stations, hours[hours["time"] < f"{END} 05:00"])
+    install(client, train(client))
+    sweep(MORNING - timedelta(1))
+    run_job(client, "cycle")
+    last_day = hours[hours["time"].between("2024-12-30 05:00", "2024-12-31 04:00")]
+    for row in pages(client, "/forecasts", station="SIM02"):
+        asked = {name: row[name] for name in ("station", "date", "lead", "issue_hour")}
+        (answer,) = client.get("/predict", params=asked).json()["predictions"]
+        assert (row["issue_hour"], row["value"]) == (5, answer["value"])
+        assert row["probability"] == answer["exceedance"]["probability"]
+        mean = last_day.loc[last_day["station"] == "SIM02", "pm25"].mean()
+        assert row["persistence"] == pytest.approx(mean, abs=0.01)
+    assert row["lead"] == 7
+
+
+def test_each_station_counts_its_leads_from_its_own_day(client, sweep):
+    serve(client)
+    client.post("/stations", json={"station": "SIM04", "timezone": "UTC"}).raise_for_status()
+    sweep(MORNING)
+    first = pd.DataFrame(pages(client, "/forecasts", lead=1, latest=True))
+    assert dict(zip(first["station"], first["date"], strict=True)) == {
+        **dict.fromkeys(["SIM01", "SIM02", "SIM03"], "2025-01-02"),
+        "SIM04": "2025-01-01",
+    }
+
+
+def test_a_version_without_forecasts_is_named(client, sweep):
+    upload(client, *network())
+    install(client, trained(preset="paper"))
+    assert "default preset" in run_job(client, "cycle")["result"]["forecasts"][0]["notice"]
+
+
+def test_retraining_repeats_the_live_request_once_through_the_promotion_rule(
+    client, database, settings, clock, sweep
+):
+    upload(client, *network())
+    request = {
+        "pollutant": "pm25",
+        "algorithm": "mgwo-dbn",
+        "preset": "paper",
+        "population": 2,
+        "iterations": 1,
+        "parameters": TINY,
+        "stations": ["SIM01", "SIM02", "SIM03", "SIM04"],
+        "train_until": "2024-11-10",
+        "promote": "always",
+        "seed": 7,
+    }
+    paper = trained(preset="paper")
+    clock.move_to(MORNING - timedelta(29))
+    with database.change() as connection:
+        register(connection, paper, request, None, "always")
+    client.delete("/stations/SIM04").raise_for_status()
+
+    assert sweep(MORNING) == ["cycle"]
+    assert sweep(MORNING + timedelta(1)) == ["cycle", "cycle", "optimize"]
+    assert sweep(MORNING + timedelta(2)) == ["cycle", "cycle", "optimize", "cycle"]
+    drain(database, settings)
+    (job,) = pages(client, "/jobs", kind="optimize")
+    changed = {"train_until": None, "promote": "auto", "stations": request["stations"][:3]}
+    assert job["request"] == request | changed
+    assert job["result"]["version"] == 2
+    assert "times the live one's" in job["result"]["reason"]
