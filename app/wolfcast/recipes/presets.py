@@ -111,5 +111,11 @@ TUNABLE: dict[str, tuple[str, ...]] = {
 TUNINGS: dict[str, Values] = {
     "mgwo-dnn": {"origin": 0.5},
     "gwo-dnn": {"origin": 0.5},
-    "pso-dnn": {"inertia_start": 0.12, "inertia_end": 0.12, "cognitive": 0.66, "social": 0.92},
+    "pso-dnn": {
+        "inertia_start": 0.12,
+        "inertia_end": 0.12,
+        "cognitive": 0.66,
+        "social": 0.92,
+        "max_speed": 1,
+    },
 }
