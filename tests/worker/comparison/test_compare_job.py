@@ -111,7 +111,7 @@ def test_the_pm10_line_up_reports_what_the_search_and_sgd_each_did(service):
     first, second = result["runs"][:2]
     assert (first["seed"], second["seed"]) == (7, 3) and first["rmse"] != second["rmse"]
     assert list(first["stages"]) == ["start", "bgwo", "sgd"]
-    assert result["settings"]["pso-dnn"]["social"] == 0.92
+    assert {"social": 0.92, "max_speed": 1}.items() <= result["settings"]["pso-dnn"].items()
     assert result["settings"]["bgwo-dnn"]["theta"] == 18
 
 
