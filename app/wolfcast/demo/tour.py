@@ -83,4 +83,4 @@ def _suggest(url: str, station: str, last: date) -> None:
     for path, query in requests:
         say(f"  curl {shlex.quote(url + path + '?' + urlencode({'station': station} | query))}")
     say(f"  curl {url}/models")
-    say(f"The API reference is at {url}/docs")
+    say(f"The dashboard is at {url}/ and the API reference at {url}/docs")

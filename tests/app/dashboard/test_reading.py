@@ -69,11 +69,13 @@ def test_the_map_opens_on_old_data_and_follows_the_period_and_the_view(client, p
     page.get_by_role("button", name="Show 7 Mar 2024").click()
     expect(page.get_by_role("heading", name="PM2.5, 7 Mar 2024")).to_be_visible()
 
+    page.get_by_label("Standard").select_option("china-2012")
     page.get_by_role("button", name="Show every station").click()
     expect(page.locator(".marker")).to_have_count(4)
     box = page.locator(".marker").first.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(page.get_by_role("heading", level=1)).to_contain_text("Simulated")
+    expect(page.get_by_text("Daily limit, 75")).to_be_visible()
 
 
 def test_a_bare_station_with_markup_for_a_name_shows_as_text(client, page):

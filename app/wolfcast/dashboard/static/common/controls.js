@@ -86,8 +86,9 @@ function guarded(act) {
   };
 }
 
-export const stationAddress = (station, pollutant) =>
-  withQuery("#/stations/show", { id: station, pollutant });
+/** `choices` may hold a `pollutant` and the name of a `standard`. */
+export const stationAddress = (station, choices) =>
+  withQuery("#/stations/show", { id: station, ...choices });
 
 export const jobAddress = (id) => withQuery("#/jobs/show", { id });
 

@@ -1,8 +1,8 @@
 // Stations, versions and the air quality standard, as the map and the station pages need them.
 
 import { all } from "./api.js";
-import { stationAddress } from "./controls.js";
-import { addDays, earliest, latest } from "./dates.js";
+import { field, select, stationAddress } from "./controls.js";
+import { earliest, latest } from "./dates.js";
 import { h } from "./dom.js";
 import { POLLUTANTS } from "./format.js";
 import { empty } from "./states.js";
@@ -46,15 +46,26 @@ export function measuredDays(stations, pollutant) {
   };
 }
 
-export const weekAfter = (day) => [1, 2, 3, 4, 5, 6, 7].map((lead) => addDays(day, lead));
+export const standardNamed = (standards, name) =>
+  standards.find((one) => one.name === name) ?? standards.find((one) => one.default);
+
+export const standardField = (standards, chosen, onchange) =>
+  field(
+    "Standard",
+    select(
+      standards.map((one) => [one.name, one.title]),
+      chosen.name,
+      onchange,
+    ),
+  );
 
 export const colourOf = (standard, aqi) =>
   standard.categories.find((band) => band.name === aqi.category).colour;
 
 export const titleOf = (station) => station.name || station.station;
 
-export const stationLink = (station, pollutant) => [
-  h("a", { href: stationAddress(station.station, pollutant) }, titleOf(station)),
+export const stationLink = (station, choices) => [
+  h("a", { href: stationAddress(station.station, choices) }, titleOf(station)),
   station.name && h("small", {}, station.station),
 ];
 

@@ -7,7 +7,7 @@ import { note } from "../common/states.js";
 import { table } from "../common/table.js";
 
 export const stationCell = ({ station, pollutant }) =>
-  h("a", { href: stationAddress(station, pollutant) }, station);
+  h("a", { href: stationAddress(station, { pollutant }) }, station);
 
 export function flags({ drifted, silent }) {
   const columns = [

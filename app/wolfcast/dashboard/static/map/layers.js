@@ -4,10 +4,10 @@
 
 import { all, get } from "../common/api.js";
 import { button } from "../common/controls.js";
-import { dayNumber } from "../common/dates.js";
+import { addDays, dayNumber } from "../common/dates.js";
 import { h } from "../common/dom.js";
 import * as format from "../common/format.js";
-import { colourOf, weekAfter } from "../common/network.js";
+import { colourOf } from "../common/network.js";
 import { note } from "../common/states.js";
 import { bandsOf, rangeOf } from "./surface.js";
 
@@ -16,14 +16,14 @@ const MOST_CELLS = 6000;
 const MOST_VALUES = 120_000;
 
 const caption = (text) => h("p", { class: "muted" }, text);
-const asked = ({ pollutant, standard }) => ({ pollutant, standard: standard.name });
+export const asked = ({ pollutant, standard }) => ({ pollutant, standard: standard.name });
 
 export async function measuredLayer(shown, signal) {
-  const { map, outlook, picker, pollutant, standard } = shown;
+  const { map, outlook, picker, standard } = shown;
   const oneDay = picker.span === "day";
   function show(measured) {
     const when = oneDay ? format.dayAndMonth(picker.day) : `${picker.span} mean`;
-    outlook.show({ measured, pollutant, when });
+    outlook.show({ measured, when, choices: asked(shown) });
     map?.showReadings(measured);
   }
   function reading({ station, mean, days, aqi }) {
@@ -84,7 +84,7 @@ export async function weekLayer(shown, signal) {
       h("a", { href: "#/jobs" }, "Train one with the default preset"),
     );
   }
-  const week = weekAfter(lastDay);
+  const week = [1, 2, 3, 4, 5, 6, 7].map((lead) => addDays(lastDay, lead));
   const items = await all(
     "predict/series",
     { ...asked(shown), start: week[0], end: week.at(-1) },

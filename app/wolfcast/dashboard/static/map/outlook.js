@@ -19,10 +19,10 @@ const chip = (reading) =>
 export function outlookTable(stations, showDay) {
   const element = h("div", { class: "outlook" });
   // `measured` maps stations to readings, and `ahead` maps each day to such a map.
-  const shown = { stations, pollutant: null, when: "", measured: new Map(), ahead: new Map() };
+  const shown = { stations, choices: {}, when: "", measured: new Map(), ahead: new Map() };
 
   function show(changes) {
-    const { stations, pollutant, when, measured, ahead } = Object.assign(shown, changes);
+    const { stations, choices, when, measured, ahead } = Object.assign(shown, changes);
     const days = [...ahead].map(([day, readings]) => [
       button([format.weekday(day), h("small", {}, format.dayAndMonth(day))], () => showDay(day), {
         class: "plain",
@@ -33,7 +33,7 @@ export function outlookTable(stations, showDay) {
       "tile",
     ]);
     const columns = [
-      ["Station", (station) => stationLink(station, pollutant), "station"],
+      ["Station", (station) => stationLink(station, choices), "station"],
       [
         ["Measured", h("small", {}, when)],
         (station) => chip(measured.get(station.station)),

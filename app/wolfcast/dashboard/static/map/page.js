@@ -1,22 +1,21 @@
 // The map page: measurements and the predicted surface for a period, beside the week ahead.
 
-import {
-  field,
-  heading,
-  oneOf,
-  pollutantField,
-  select,
-  stationAddress,
-  toolCard,
-} from "../common/controls.js";
+import { heading, oneOf, pollutantField, stationAddress, toolCard } from "../common/controls.js";
 import { today, validDay } from "../common/dates.js";
 import { fill, h } from "../common/dom.js";
 import * as format from "../common/format.js";
-import { loadNetwork, measuredDays, noStations, pollutantsOf } from "../common/network.js";
+import {
+  loadNetwork,
+  measuredDays,
+  noStations,
+  pollutantsOf,
+  standardField,
+  standardNamed,
+} from "../common/network.js";
 import { empty, loader } from "../common/states.js";
 import { drawMap } from "./drawing.js";
 import { legend } from "./furniture.js";
-import { measuredLayer, surfaceLayer, weekLayer } from "./layers.js";
+import { asked, measuredLayer, surfaceLayer, weekLayer } from "./layers.js";
 import { outlookTable } from "./outlook.js";
 import { periodPicker } from "./period.js";
 import { bandsOf } from "./surface.js";
@@ -32,12 +31,10 @@ export async function page({ query, remember, signal }) {
     version: live.get(pollutant),
     lastDay: measuredDays(stations, pollutant).last,
   });
-  const named = (name) =>
-    standards.find((one) => one.name === name) ?? standards.find((one) => one.default);
   const shown = {
     stations,
     ...ofPollutant(oneOf(pollutants, query.get("pollutant"))),
-    standard: named(query.get("standard")),
+    standard: standardNamed(standards, query.get("standard")),
   };
   const picker = periodPicker(
     validDay(query.get("date")) ?? shown.lastDay ?? today(),
@@ -47,7 +44,7 @@ export async function page({ query, remember, signal }) {
       showPeriod();
     },
   );
-  const open = (station) => (location.hash = stationAddress(station.station, shown.pollutant));
+  const open = (station) => (location.hash = stationAddress(station.station, asked(shown)));
   const map = located.length ? drawMap(located, { rested: () => loadSurface(), open }) : null;
   const outlook = outlookTable(stations, picker.go);
   Object.assign(shown, { picker, map, outlook });
@@ -73,7 +70,7 @@ export async function page({ query, remember, signal }) {
 
   function showAll(changes) {
     const { pollutant, standard } = Object.assign(shown, changes);
-    if (changes) remember({ pollutant, standard: standard.name });
+    if (changes) remember(asked(shown));
     fill(key, legend(bandsOf(standard, pollutant), standard.title));
     showPeriod();
     loadWeek();
@@ -81,16 +78,14 @@ export async function page({ query, remember, signal }) {
 
   showAll();
   const unlocated = stations.length - located.length;
-  const titles = standards.map((one) => [one.name, one.title]);
   return [
     heading(
       "Map",
       format.count(stations.length, "station") +
         (map && unlocated ? `, ${unlocated} without coordinates` : ""),
       pollutantField(pollutants, shown.pollutant, (name) => showAll(ofPollutant(name))),
-      field(
-        "Standard",
-        select(titles, shown.standard.name, (name) => showAll({ standard: named(name) })),
+      standardField(standards, shown.standard, (name) =>
+        showAll({ standard: standardNamed(standards, name) }),
       ),
       picker.controls,
     ),

@@ -16,11 +16,19 @@ import {
 import { addDays, earliest, latest, validDay } from "../common/dates.js";
 import { fill, h } from "../common/dom.js";
 import * as format from "../common/format.js";
-import { loadNetwork, measuredDays, pollutantsOf, titleOf } from "../common/network.js";
+import {
+  loadNetwork,
+  measuredDays,
+  pollutantsOf,
+  standardField,
+  standardNamed,
+  titleOf,
+} from "../common/network.js";
 import { empty, failure, loader, note } from "../common/states.js";
 import { coverageCard, gapList, gapsIn, valuesOf } from "./gaps.js";
 import { weekAhead } from "./week.js";
 
+const USUAL_LENGTH = "90";
 const LENGTHS = new Map([
   ["30", "30 days"],
   ["90", "90 days"],
@@ -56,19 +64,20 @@ export async function page({ query, remember, signal, reload }) {
     pollutants,
     query.get("pollutant") ?? pollutants.find((name) => station.coverage[name]),
   );
+  const standard = standardNamed(standards, query.get("standard"));
   const top = heading(
     titleOf(station),
     whereabouts(station),
     pollutantField(pollutants, pollutant, (name) => reload(remember({ pollutant: name }))),
+    standardField(standards, standard, (name) => reload(remember({ standard: name }))),
   );
   const network = measuredDays(stations, pollutant);
   if (!network.last)
     return [top, empty("Nothing has been measured yet.", "#/upload", "Upload measurements")];
 
-  const standard = standards.find((one) => one.default);
   const version = live.get(pollutant);
   const forecasts = version?.kinds.includes("forecast");
-  const asked = { station: id, pollutant };
+  const asked = { station: id, pollutant, standard: standard.name };
   const measured = valuesOf(days, pollutant);
   const first = station.first_date ?? network.first;
   // A monitor that has gone silent has a gap up to the others' last day.
@@ -77,16 +86,17 @@ export async function page({ query, remember, signal, reload }) {
   const silent = addDays(station.last_date ?? horizon, 60) < network.last;
   const choices = {
     end: validDay(query.get("end")) ?? (silent ? addDays(station.last_date, 7) : horizon),
-    days: oneOf(["90", ...LENGTHS.keys()], query.get("days")),
+    days: oneOf([USUAL_LENGTH, ...LENGTHS.keys()], query.get("days")),
     question: oneOf([...QUESTIONS.keys()], query.get("question")),
   };
 
+  const predict = seriesAskedOnce(signal);
   const [history, week] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
-  const loadHistory = loader(history, signal, async (signal) => {
+  const loadHistory = loader(history, signal, async () => {
     const whole = choices.days === "all";
     const range = whole
       ? { start: earliest([first, horizon]), end: horizon }
-      : { start: addDays(choices.end, 1 - choices.days), end: choices.end };
+      : lastDays(choices.end, choices.days);
     const series = { ...asked, ...range, ...QUESTIONS.get(choices.question)[0] };
     const label = `${format.variable(pollutant)}, ${format.days(range.start, range.end)}`;
     const threshold = standard.thresholds[pollutant];
@@ -105,7 +115,7 @@ export async function page({ query, remember, signal, reload }) {
       ];
     if (!history.firstChild) fill(history, chart([]));
     try {
-      const predictions = await all("predict/series", series, signal);
+      const predictions = await predict(series);
       return [chart(predictions), footnote(predictions, version, series)];
     } catch (error) {
       return [chart([]), failure(error, loadHistory)];
@@ -117,7 +127,7 @@ export async function page({ query, remember, signal, reload }) {
     length.value = choices.days;
     loadHistory();
   }
-  const bounded = () => (choices.days === "all" ? "90" : choices.days);
+  const bounded = () => (choices.days === "all" ? USUAL_LENGTH : choices.days);
   const showUntil = (day) =>
     choose({ end: latest([first, earliest([day, horizon])]), days: bounded() });
   const length = select([...LENGTHS], choices.days, (days) => choose({ days }));
@@ -144,8 +154,11 @@ export async function page({ query, remember, signal, reload }) {
   }
 
   loadHistory();
-  if (forecasts)
-    loader(week, signal, (signal) => weekAhead(asked, network.last, standard, signal))();
+  const loadWeek = loader(week, signal, async () => {
+    const predictions = await predict({ ...asked, ...lastDays(horizon, USUAL_LENGTH) });
+    return weekAhead(predictions, network.last, standard);
+  });
+  if (forecasts) loadWeek();
   return [
     top,
     forecasts && card("The week ahead", week),
@@ -157,6 +170,21 @@ export async function page({ query, remember, signal, reload }) {
       card(`Gaps in ${format.variable(pollutant)}`, gapList(gaps, showGap)),
     ),
   ];
+}
+
+const lastDays = (end, length) => ({ start: addDays(end, 1 - length), end });
+
+/** The week ahead is part of the chart's opening series, which is too costly to ask for twice. */
+function seriesAskedOnce(signal) {
+  const replies = new Map();
+  return (query) => {
+    const key = JSON.stringify(query);
+    if (!replies.has(key)) {
+      replies.set(key, all("predict/series", query, signal));
+      replies.get(key).catch(() => replies.delete(key));
+    }
+    return replies.get(key);
+  };
 }
 
 const whereabouts = ({ station, name, latitude, longitude, elevation_m, timezone }) =>
@@ -171,14 +199,14 @@ const whereabouts = ({ station, name, latitude, longitude, elevation_m, timezone
     .filter(Boolean)
     .join(" · ");
 
-function footnote(predictions, { version, algorithm }, series) {
-  const fitted = predictions.findLast((item) => item.in_sample);
+function footnote(predictions, { version, algorithm, last_fitted_day }, series) {
+  const fitted = predictions.some((item) => item.in_sample);
   return h(
     "p",
     { class: "small muted" },
     `By version ${version} (${algorithm}). `,
     fitted &&
-      `It was fitted on the days up to ${format.day(fitted.date)}, so it looks better there than it will on new days; `,
+      `It was fitted on the days up to ${format.day(last_fitted_day)}, so it looks better there than it will on new days; `,
     fitted && [
       h("a", { href: `#/versions?pollutant=${series.pollutant}` }, "its report card"),
       " has the fair figures. ",

@@ -1,13 +1,14 @@
 // A station's next seven days.
 
-import { all } from "../common/api.js";
 import { h } from "../common/dom.js";
 import * as format from "../common/format.js";
-import { colourOf, weekAfter } from "../common/network.js";
+import { colourOf } from "../common/network.js";
 
-export async function weekAhead(asked, lastDay, standard, signal) {
-  const week = weekAfter(lastDay);
-  const items = await all("predict/series", { ...asked, start: week[0], end: week.at(-1) }, signal);
+/** From items of /predict/series, those after `lastDay`. */
+export function weekAhead(predictions, lastDay, standard) {
+  const items = predictions.filter(({ date }) => date > lastDay);
+  if (!items.length)
+    return h("p", { class: "muted" }, "There are no recent data to forecast this station from.");
   const tile = ({ date, value, low, high, aqi, exceedance }) =>
     h(
       "li",

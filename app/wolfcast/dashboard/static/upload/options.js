@@ -54,12 +54,13 @@ export function optionsForm(apply, edited) {
 
     /** Mark the options that a refusal asks for, and give a button for each value that it offers. */
     askedBy(detail) {
-      const advice = detail.slice(Math.max(detail.search(/\b(pass|map)\b/i), 0));
+      // The advice follows "pass", "map" or "name"; a faulty option is the message's first word.
+      const advice = detail.match(/^\S+|\b(pass|map|name)\b.*/gi)?.join(" ") ?? "";
       for (const [name, input] of inputs) {
         const asked = new RegExp(`\\b${name}\\b`).test(advice);
         input.parentElement.classList.toggle("asked", asked);
-        element.open ||= asked;
       }
+      element.open ||= Boolean(detail);
       return [...detail.matchAll(SUGGESTION)].map(([, name, value]) =>
         button(`Use ${name}=${value}`, () => {
           inputs.get(name).value = value;
