@@ -64,7 +64,7 @@ class LinkChoice(BaseModel):
 
     model_config = ConfigDict(
         extra="forbid",
-        json_schema_extra={"examples": [{"station": "1001A", "kind": "weather", "site": None}]},
+        json_schema_extra={"examples": [{"station": "1001A", "kind": "weather", "site": "1002A"}]},
     )
 
     station: str

@@ -7,6 +7,7 @@ import pytest
 import sqlalchemy as sa
 from typer.testing import CliRunner
 
+from tests.support.servers import wait_for
 from tests.support.stores import LATEST, recorded, restore_kept
 from tests.support.trained import fresh_client
 from wolfcast.backups.restoring import restore
@@ -91,6 +92,15 @@ def test_an_import_during_a_backup_is_neither_held_up_nor_half_in_it(client, dat
     with fresh_client() as other:
         restore(other.app.state.database, backup_of(database, Output()))
         assert rows(other.app.state.database) == before != rows(database)
+
+
+def test_a_running_service_answers_from_what_was_restored(client, database):
+    question = "/predict?station=SIM01&date=2024-12-30"
+    with database.write() as connection:
+        connection.execute(revision.update().values(number=1000))
+    assert not client.get(question).is_success
+    restore_kept(database)
+    wait_for(lambda: client.get(question).is_success, seconds=10)
 
 
 @pytest.mark.both_stores
