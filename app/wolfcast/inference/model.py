@@ -51,13 +51,19 @@ class Model:
         return Scene(panel, self.pollutant, self.inputs, self.hourly, self.levels)
 
     def answer(
-        self, panel: Panel, targets: Indices | Places, days: range, question: Question
+        self,
+        panel: Panel,
+        targets: Indices | Places,
+        days: range,
+        question: Question,
+        scene: Scene | None = None,
     ) -> Answers:
         """Answer for [target, day]: positions in the panel's stations, or free points.
 
         The panel should begin LOOK_BACK days before `days`, and for a fill end as long after.
+        Questions put to one panel can share its `scene`, and with it the derived series.
         """
-        scene = self.scene(panel)
+        scene = scene or self.scene(panel)
         target, day = np.indices((len(targets), len(days))).reshape(2, -1)
         day = np.array(days, np.int64)[day]
         if isinstance(targets, Places):

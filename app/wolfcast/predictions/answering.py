@@ -115,6 +115,7 @@ def answer_from(
     origin = panel.start.toordinal()
     evidence = Evidence(panel, rows, days, today - origin, last - origin)
     block = Block(start, len(targets), len(days))
+    scene = model.scene(panel)
     for question, suits in evidence.candidates(model, options):
         wanted = suits & block.unanswered
         if not wanted.any():
@@ -126,7 +127,8 @@ def answer_from(
                 question = replace(question, weather="none")
         some, when = np.flatnonzero(wanted.any(axis=1)), np.flatnonzero(wanted.any(axis=0))
         columns = slice(int(when[0]), int(when[-1]) + 1)
-        answers = model.answer(read, _pick(targets, some), days[columns], question)
+        scene = scene if scene.panel is read else model.scene(read)
+        answers = model.answer(read, _pick(targets, some), days[columns], question, scene)
         taken = wanted[some, columns] & np.isfinite(answers.value)
         # The answer names the weather that was read, which a day may have had none of.
         for said, cells in (
