@@ -80,11 +80,10 @@ def compare(
     """Compare algorithms on the stored data, at equal budgets."""
     if output and not wait:
         raise typer.BadParameter("--output needs the job's end, so it cannot go with --no-wait.")
-    line_up = len(algorithms) == 1 and algorithms[0].endswith("-paper")
     with connect(url) as client:
         job = client.compare(
             pollutant,
-            algorithms[0] if line_up else algorithms,
+            algorithms,
             split=split,
             folds=folds,
             seeds=seeds,

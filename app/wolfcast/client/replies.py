@@ -57,11 +57,15 @@ class ModelVersion(TypedDict):
     inputs: list[str]
     first_day: str
     last_fitted_day: str
+    fingerprint: str
     warnings: list[str]
 
 
 class ModelDetail(ModelVersion):
     request: dict[str, Any]
+    seed: int | None
+    parameters: dict[str, Any]
+    convergence: list[float | None]
     searches: dict[str, Any]
     card: dict[str, Any]
 

@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 from starlette.types import Scope
 
-from wolfcast.jobs.compare import LINE_UPS, RIVALS, Split
+from wolfcast.jobs.compare_request import LINE_UPS, RIVALS, Split
 from wolfcast.recipes import ALGORITHMS
 from wolfcast.store.observations import feeds, readings
 from wolfcast.web.dependencies import DatabaseDep

@@ -15,7 +15,9 @@ class Progress(BaseModel):
     fraction: float = Field(0, description="From 0 to 1. It never falls, even after a restart.")
     stage: str = Field("queued", description="The part and the step that last reported.")
     best_error: float | None = Field(
-        None, description="The validation error of the search that last reported one."
+        None,
+        description="The RMSE in µg/m³ of the search that last reported one: on the validation "
+        "rows, or during a search of weights on the training rows.",
     )
     eta_seconds: float | None = Field(None, description="The time left at the pace so far.")
     curves: dict[str, list[tuple[float, float]]] = Field(

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt, model_v
 from wolfcast.errors import InvalidError, NotFoundError
 from wolfcast.inference.model import MIN_DAYS
 from wolfcast.inference.panel import Panel
+from wolfcast.models.registry import Promote
 from wolfcast.observations.panels import load_panel
 from wolfcast.recipes import ALGORITHMS, Recipe, resolve
 from wolfcast.stations.clocks import local_now
@@ -52,7 +53,7 @@ class OptimizeRequest(TrainingRequest):
         description=f"One of {', '.join(ALGORITHMS)}. Left out, it is `auto`; with the `paper` "
         "preset, `mgwo-dbn` for PM2.5 and `bgwo-dnn` for PM10.",
     )
-    promote: Literal["auto", "always", "never"] = Field(
+    promote: Promote = Field(
         "auto",
         description="`auto`: if it is the first, or no worse than the live version.",
     )

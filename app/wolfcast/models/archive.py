@@ -14,6 +14,7 @@ from wolfcast.errors import InvalidError, TooLargeError, WolfcastError
 from wolfcast.inference.bundle import Version, pack, unpack
 from wolfcast.inference.panel import MAX_LEAD, Panel
 from wolfcast.inference.question import LOOK_BACK, Question
+from wolfcast.models.listing import main_search
 from wolfcast.models.registry import find, outline
 from wolfcast.models.schemas import Outline
 from wolfcast.store.models import models
@@ -66,6 +67,7 @@ def _rehearse(version: Version) -> None:
         raise ValueError("it is for an unknown pollutant")
     Outline.model_validate(outline(version))
     _DESCRIBED.validate_python((model.reach_km, version.card, version.searches), strict=True)
+    main_search(version.searches)
     for held_out in version.held_out.values():
         if held_out.values.shape[:-1] != (len(held_out.stations),):
             raise ValueError("its held-out predictions do not fit their stations")

@@ -1,13 +1,13 @@
 """Versions and their history, as the API shows them."""
 
-import json
 from typing import Any
 
 import sqlalchemy as sa
 
-from wolfcast.inference.bundle import unpack
-from wolfcast.models.registry import find, live_numbers
-from wolfcast.models.schemas import ModelDetail, ModelVersion, Promotion
+from wolfcast.inference.inputs import heads_for
+from wolfcast.inference.question import Question
+from wolfcast.models.registry import find, live_numbers, load
+from wolfcast.models.schemas import MainSearch, ModelDetail, ModelVersion, Promotion
 from wolfcast.store.models import models, promotions
 
 _LISTED = models.c["pollutant", "version", "created_at", "job_id", "outline"]
@@ -31,16 +31,27 @@ def summarise(connection: sa.Connection, pollutant: str, number: int) -> ModelVe
 
 def describe(connection: sa.Connection, pollutant: str, number: int) -> ModelDetail:
     """One version in full."""
-    row = find(connection, pollutant, number, *_LISTED, *models.c["request", "manifest", "tensors"])
-    version = unpack(json.loads(row.manifest), row.tensors)
+    row = find(connection, pollutant, number, *_LISTED, models.c.request)
+    version = load(connection, pollutant, number)
     seed = row.request.get("seed")
     return ModelDetail(
         **_fields(row, live_numbers(connection)),
+        **main_search(version.searches).model_dump(),
         request=row.request,
         seed=seed if isinstance(seed, int) else None,
         searches=version.searches,
         card=version.card,
     )
+
+
+def main_search(searches: dict[str, Any]) -> MainSearch:
+    """The search that answers to the papers' own, out of all that a version made."""
+    satellite = [name for name, _ in heads_for(Question("satellite"), False, False)]
+    head = next((name for name in (*satellite, *searches) if name in searches), None)
+    if head is None:
+        return MainSearch(parameters={}, convergence=[])
+    first, *_ = searches[head]["learners"].values()
+    return MainSearch(parameters=first["members"][0], convergence=first.get("curve", []))
 
 
 def history(connection: sa.Connection, pollutant: str | None = None) -> list[Promotion]:

@@ -62,8 +62,6 @@ def _error_ratios(
         question: held_out
         for question, held_out in new.held_out.items()
         if question.kind in live.model.kinds
-        and question == Question(question.kind, question.lead)
-        and question.kind != "fill"
     }
     if not tests:
         return {}, 0

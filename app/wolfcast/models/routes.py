@@ -99,7 +99,7 @@ def import_model(
 
 @router.get("/{pollutant}/{version}", summary="Show a version", responses=errors(404))
 def get_model(database: DatabaseDep, pollutant: Pollutant, version: Number) -> ModelDetail:
-    """With its request, seed, data fingerprint, searches and report card."""
+    """With its request, seed, data fingerprint, chosen parameters, curves and report card."""
     with database.read() as connection:
         return listing.describe(connection, pollutant, version)
 

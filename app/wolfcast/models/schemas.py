@@ -32,13 +32,22 @@ class ModelVersion(Outline):
     job_id: str | None = Field(description="Null for an imported version.")
 
 
-class ModelDetail(ModelVersion):
+class MainSearch(BaseModel):
+    """The first learner's search for the `satellite` answer, or else for the first that has one."""
+
+    parameters: dict[str, Any] = Field(description="What it chose for its first member.")
+    convergence: list[float | None] = Field(
+        description="Its lowest RMSE in µg/m³ after each iteration. Empty with no optimizer."
+    )
+
+
+class ModelDetail(MainSearch, ModelVersion):
     """A stored version, with how it was made and how well it does."""
 
     request: dict[str, Any]
     seed: int | None
     searches: dict[str, Any] = Field(
-        description="For each search, the chosen parameters and the convergence curve."
+        description="Every search in full, by the head of the model that it fitted."
     )
     card: dict[str, Any] = Field(description="The report card. Errors are in µg/m³.")
 

@@ -27,7 +27,7 @@ _FIELDS = {
     kind: settings.model_fields.keys() - {"kind", "name", "optimizer", "tuning"}
     for kind, settings in _KINDS.items()
 }
-SYMBOLS = {"θ": "theta", "σ": "sigma", "φ": "phi", "ϕ": "phi"}
+_SYMBOLS = {"θ": "theta", "σ": "sigma", "φ": "phi", "ϕ": "phi"}
 
 
 def resolve(
@@ -40,7 +40,7 @@ def resolve(
     """The preset with the overrides applied, each to every learner that has such a setting."""
     _require("algorithm", algorithm, ALGORITHMS)
     _require("preset", preset, PRESETS)
-    given = {SYMBOLS.get(name, name): value for name, value in (parameters or {}).items()}
+    given = spelled_out(parameters)
     names = BLEND if algorithm == "auto" else (algorithm,)
     for name in given:
         _require("parameter", name, sorted(parameter_names(algorithm)))
@@ -58,6 +58,24 @@ def resolve(
         culprit = next((f"`{part}`" for part in first["loc"] if part in given), "The settings")
         reason = first["msg"].removeprefix("Value error, ")
         raise InvalidError("invalid_parameter", f"{culprit}: {reason}.") from None
+
+
+def spelled_out(parameters: Mapping[str, Any] | None) -> Values:
+    """Parameters by their settings' names: Greek letters written out, and `bounds` unpacked."""
+    given = dict(parameters or {})
+    bounds = given.pop("bounds", {})
+    if not isinstance(bounds, Mapping):
+        raise InvalidError(
+            "invalid_parameter",
+            '`bounds`: say what each range is for, as in {"nodes": [1, 50], "momentum": [0, 0.9]}.',
+        )
+    named: Values = {}
+    for spelling, value in (*given.items(), *bounds.items()):
+        name = _SYMBOLS.get(spelling, spelling)
+        if name in named:
+            raise InvalidError("invalid_parameter", f"`{name[:60]}`: it is given twice.")
+        named[name] = value
+    return named
 
 
 def parameter_names(algorithm: str) -> set[str]:

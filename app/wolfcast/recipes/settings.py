@@ -13,6 +13,14 @@ MAX_EPOCHS = 10_000
 MAX_PACK_WEIGHTS = 20_000_000
 
 
+def _paired(given: object) -> object:
+    if not isinstance(given, list | tuple):
+        return given, given
+    if len(given) != 2:
+        raise ValueError("give one number, or a range as [low, high]")
+    return given
+
+
 def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
     if bounds[0] > bounds[1]:
         raise ValueError("give the lower bound first")
@@ -20,7 +28,7 @@ def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
 
 
 # [low, high], or one number to fix the value.
-_PAIR = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else (given, given))
+_PAIR = BeforeValidator(_paired)
 _ORDERED = AfterValidator(_ordered)
 Share = Annotated[float, Field(ge=0, le=1)]
 Factor = Annotated[float, Field(ge=0, le=1000)]
@@ -92,7 +100,7 @@ class StructureSearch(NetworkSettings):
 
     kind: Literal["structure"] = "structure"
     rbm_epochs: int = Field(ge=0, le=MAX_EPOCHS)
-    rbm_learning_rate: Share | None = None
+    rbm_learning_rate: Annotated[float, Field(gt=0, le=1)] | None = None
     size_penalty: Share
 
 
@@ -102,7 +110,8 @@ class WeightSearch(NetworkSettings):
     kind: Literal["weights"] = "weights"
     refine: bool = True
     bits: int = Field(4, ge=2, le=8)
-    weight_bound: Positive
+    # Far larger weights overflow in a deep network of unbounded units.
+    weight_bound: float = Field(gt=0, le=10)
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:

@@ -24,6 +24,10 @@ def test_a_version_shows_how_it_was_made(client):
     assert shown["stations"] == ["SIM01", "SIM02", "SIM03", "SIM04"]
     assert shown["card"]["questions"]
     assert shown["searches"].keys() == trained().searches.keys()
+    first, *_ = shown["searches"]["satellite"]["learners"].values()
+    assert shown["parameters"] == first["members"][0]
+    paper = client.get("/models/pm10/1").json()
+    assert paper["convergence"] and paper["parameters"]["nodes"]
     assert table(client, "/models")[["pollutant", "version"]].values.tolist() == [
         ["pm10", 1],
         ["pm25", 1],

@@ -25,6 +25,13 @@ def test_an_override_reaches_each_learner_that_has_the_setting():
     assert (dbn.tuning.k, dnn.tuning.k, dnn.tuning.theta, trees.trees) == (5, None, 18, 9)
 
 
+def test_ranges_may_stand_under_bounds():
+    ranges = {"nodes": [2, 9], "learning_rate": [0.01, 0.5]}
+    nested = resolve("mgwo-dbn", "paper", parameters={"bounds": ranges, "layers": 3})
+    assert nested == resolve("mgwo-dbn", "paper", parameters=ranges | {"layers": 3})
+    assert nested.learners[0].nodes == (2, 9)
+
+
 @pytest.mark.parametrize(
     ("algorithm", "preset", "parameters", "message"),
     [
@@ -37,7 +44,12 @@ def test_an_override_reaches_each_learner_that_has_the_setting():
         ("mgwo-dbn", "paper", {"nodes": [9, 3]}, "`nodes`.*lower bound first"),
         ("mgwo-dbn", "paper", {"k": float("nan")}, "`k`"),
         ("mgwo-dbn", "paper", {"layers": "many"}, "`layers`"),
+        ("mgwo-dbn", "paper", {"layers": [8, 8, 8]}, "`layers`.*one number, or a range"),
+        ("mgwo-dbn", "paper", {"bounds": [1, 50]}, "`bounds`.*what each range is for"),
+        ("mgwo-dbn", "paper", {"bounds": {"nodes": [1, 5]}, "nodes": 9}, "`nodes`.*twice"),
+        ("mgwo-dbn", "paper", {"rbm_learning_rate": 0}, "`rbm_learning_rate`"),
         ("bgwo-dnn", "paper", {"nodes": 500}, "population × layers × nodes²"),
+        ("bgwo-dnn", "paper", {"weight_bound": 1000}, "`weight_bound`.*10"),
         ("sgd-dnn", "paper", {"refine": False}, "nothing would learn"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -9,14 +10,16 @@ import pandas as pd
 import pytest
 from fastapi.testclient import TestClient
 
-from tests.support.jobs import drain
+from tests.support.jobs import drain, has_checkpoint
+from tests.support.servers import wait_for
 from wolfcast.api.application import create_app
 from wolfcast.demo.simulation import simulate
-from wolfcast.jobs.compare import LINE_UPS
+from wolfcast.jobs.compare_request import LINE_UPS, CompareRequest
 from wolfcast.predictions.standards import find_standard
 from wolfcast.settings import Settings
 from wolfcast.store.database import Database
 from wolfcast.store.migrate import migrate
+from wolfcast_worker.jobs.kinds.compare import KIND
 
 ODD = "=<b>north</b>"
 TINY = {"population": 4, "iterations": 3, "parameters": {"nodes": [4, 8], "epochs": 5}}
@@ -25,17 +28,17 @@ OBSERVATIONS = simulate(3, 150, 0, date(2020, 6, 30))[1].replace({"SIM01": ODD})
 
 class Service:
     def __init__(self, folder, observations=OBSERVATIONS, threads=1):
-        self.settings = Settings(data_dir=folder, threads=threads)
+        self.settings = Settings(data_dir=folder, threads=threads, lease_seconds=1)
         self.database = Database(self.settings)
         migrate(self.database)
         self.client = TestClient(create_app(self.settings), base_url="http://localhost")
         table = observations.to_csv(index=False)
         self.client.post("/observations?source=simulated", content=table).raise_for_status()
 
-    def compare(self, **request):
+    def compare(self, run=KIND.run, **request):
         reply = self.client.post("/jobs/compare", json={"pollutant": "pm25", **request})
         assert reply.status_code == 202, reply.text
-        drain(self.database, self.settings)
+        drain(self.database, self.settings, {"compare": replace(KIND, run=run)})
         return self.client.get(reply.headers["location"]).json()
 
     def file(self, job, name):
@@ -141,6 +144,70 @@ def test_a_failed_run_leaves_the_rest_standing(tmp_path):
     assert (job["state"], job["error"]["code"]) == ("failed", "no_run_finished")
 
 
+def disturbed(work, disturb):
+    """The work, with `disturb` called whenever a search has finished an iteration."""
+    report = work.watcher.report
+
+    def disturbing(fraction, stage, best_error):
+        if stage.endswith("search"):
+            disturb()
+        report(fraction, stage, best_error)
+
+    work.watcher.report = disturbing
+    return work
+
+
+def test_runs_that_break_off_resume_to_the_same_result(service):
+    request = TINY | {"algorithms": ["de-svm", "mgwo-dbn", "bgwo-dnn"], "preset": "paper"}
+    resumed = []
+
+    def run(work, name):
+        def crash():
+            wait_for(lambda: has_checkpoint(service.database, {"id": work.job_id}))
+            raise MemoryError
+
+        if work.watcher.restored is None:
+            return KIND.run(disturbed(work, crash), name)
+        resumed.append(name)
+        return KIND.run(work, name)
+
+    jobs = service.compare(**request), service.compare(run, **request)
+    assert len(resumed) == 3 and jobs[1]["result"]["failures"] == []
+    calm, broken = (
+        [each | {"seconds": 0, "cpu_seconds": 0} for each in result["runs"]]
+        for result in (service.file(job, "result.json").json() for job in jobs)
+    )
+    assert broken == calm
+
+
+@pytest.mark.parametrize("algorithm", ["de-svm", "mgwo-dbn"])
+def test_a_cancel_stops_the_run_in_hand_and_starts_no_other(service, algorithm):
+    started, finished = [], []
+
+    def run(work, name):
+        started.append(name)
+        cancel = f"/jobs/{work.job_id}/cancel"
+        finished.append(KIND.run(disturbed(work, lambda: service.client.post(cancel)), name))
+
+    job = service.compare(run, algorithms=[algorithm], seeds=3, iterations=5000)
+    assert (job["state"], job["result"], job["files"]) == ("cancelled", None, [])
+    assert (len(started), finished) == (1, [])
+    assert not has_checkpoint(service.database, job)
+
+
+def test_a_request_may_name_splits_as_the_reports_do_and_reuse_an_optimize_request():
+    request = CompareRequest(
+        pollutant="pm25",
+        algorithms="pm25-paper",
+        split=["later_days", "Held-out stations", "random whole days"],
+        promote="never",
+        parameters={"bounds": {"nodes": [2, 9]}, "iterations": 7},
+    )
+    assert request.splits == ["later-days", "stations", "random-days"]
+    assert request.recipe("gwo-dbn").learners[0].nodes == (2, 9)
+    assert request.recipe("de-svm").learners[0].iterations == 7
+
+
 @pytest.mark.parametrize(
     ("fields", "code"),
     [
@@ -149,6 +216,8 @@ def test_a_failed_run_leaves_the_rest_standing(tmp_path):
         ({"parameters": {"theta": 20}}, "unknown_parameter"),
         ({"parameters": {"k": -1}}, "invalid_parameter"),
         ({"population": 10**6}, "invalid_parameter"),
+        ({"split": "random"}, "invalid_request"),
+        ({"promote": "always"}, "invalid_request"),
         ({"split": "random-folds", "folds": 1}, "too_few_folds"),
         ({"split": "stations", "stations": ["SIM02"]}, "too_few_stations"),
         ({"split": "random-folds", "seeds": 100}, "too_many_runs"),

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from wolfcast.errors import InvalidError
 from wolfcast.inference.panel import Floats, Indices, Panel
 from wolfcast.inference.snapshot import fingerprint, pack_arrays, unpack_arrays
-from wolfcast.jobs.compare import CompareRequest
+from wolfcast.jobs.compare_request import CompareRequest
+from wolfcast_worker.evaluation.seasons import seasons_of
 from wolfcast_worker.training.examples import satellite_rows
 
-SEASONS = ("dec-feb", "mar-may", "jun-aug", "sep-nov")
 _ARRAYS = ("x", "y", "station", "day")
 
 
@@ -60,8 +60,7 @@ class Dataset:
 
     @cached_property
     def seasons(self) -> NDArray[np.str_]:
-        month = self.dates.astype("datetime64[M]").astype(np.int64)
-        return np.take(SEASONS, (month + 1) % 12 // 3)
+        return seasons_of(self.dates)
 
     def describe(self) -> dict[str, Any]:
         return {

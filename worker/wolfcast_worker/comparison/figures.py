@@ -11,7 +11,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from wolfcast.jobs.compare import CONTROL
+from wolfcast.jobs.compare_request import CONTROL
 from wolfcast_worker.comparison.dataset import Dataset
 from wolfcast_worker.comparison.summary import Entry
 

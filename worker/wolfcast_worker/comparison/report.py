@@ -5,7 +5,7 @@ from typing import Any
 import jinja2
 import matplotlib
 
-from wolfcast.jobs.compare import CONTROL, SAMPLES
+from wolfcast.jobs.compare_request import CONTROL, SAMPLES
 from wolfcast.predictions.standards import find_standard
 from wolfcast_worker.comparison import figures
 from wolfcast_worker.comparison.results import Results

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json
 
-from wolfcast.jobs.compare import CompareRequest, Part
+from wolfcast.jobs.compare_request import CompareRequest, Part
 from wolfcast.recipes.settings import NetworkSettings
 from wolfcast.web.lists import encode_csv
 from wolfcast_worker.comparison.dataset import Dataset

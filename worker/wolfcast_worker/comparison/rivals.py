@@ -1,6 +1,5 @@
 """The papers' scikit-learn rivals, and the control that knows only the date."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -17,15 +16,14 @@ from threadpoolctl import threadpool_limits
 
 from wolfcast.inference.panel import Floats, Indices
 from wolfcast.inference.scores import rmse
-from wolfcast.jobs.compare import CONTROL, CompareRequest
+from wolfcast.jobs.compare_request import CONTROL, CompareRequest
+from wolfcast.recipes.presets import Values
 from wolfcast.recipes.settings import NetworkSettings
 from wolfcast_worker.comparison.dataset import Dataset
 from wolfcast_worker.comparison.search import Search
 from wolfcast_worker.comparison.splits import Fold
 from wolfcast_worker.fitting.crew import Crew
-from wolfcast_worker.fitting.hunt import create, hunt
-
-Values = dict[str, Any]
+from wolfcast_worker.fitting.hunt import create, hunt, note_pack
 
 # A kernel SVM's time grows with the square of its rows, so past these it gets a random sample.
 _SVM_ROWS = {"most_rows": 10_000, "most_search_rows": 3000}
@@ -161,9 +159,7 @@ def _evolve(
     def iterate(notes: Values) -> float:
         trials = [values(position) for position in optimizer.ask()]
         optimizer.tell(crew.map(error, trials))
-        if math.log2(optimizer.iteration).is_integer() or optimizer.done:
-            positions = [list(trial.values()) for trial in trials]
-            notes["pack"].append({"iteration": optimizer.iteration, "positions": positions})
+        note_pack(notes, optimizer, [list(trial.values()) for trial in trials])
         return optimizer.best_fitness
 
     notes = hunt(optimizer, iterate, {"pack": []}, 0, crew, "de-svm")

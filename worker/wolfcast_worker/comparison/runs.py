@@ -10,7 +10,7 @@ from wolfcast.errors import InvalidError
 from wolfcast.inference.panel import Floats, Indices
 from wolfcast.inference.scores import rounded, scores
 from wolfcast.inference.snapshot import pack_arrays, unpack_arrays
-from wolfcast.jobs.compare import CompareRequest, Part
+from wolfcast.jobs.compare_request import CompareRequest, Part
 from wolfcast.predictions.standards import find_standard
 from wolfcast_worker.comparison.dataset import Dataset
 from wolfcast_worker.comparison.rivals import RIVALS, run_rival

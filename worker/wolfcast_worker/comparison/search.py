@@ -19,10 +19,12 @@ class Search(BaseModel):
 
     @classmethod
     def of_fit(cls, record: dict[str, Any]) -> Self:
-        """A lone learner's search and its best member; of a blend, the weights."""
+        """A lone learner's search and its first member; of a blend, the weights."""
         first, *others = record["learners"].values()
         if others:
             return cls(chosen=record["blend"])
         members = first["members"]
-        best = {name: value for name, value in members[0].items() if value and name != "rmse"}
-        return cls(chosen=best | ({"members": len(members)} if len(members) > 1 else {}), **first)
+        # A rate of 0 is one that the preset does not use, but 0 epochs say that SGD did not help.
+        kept = {name: value for name, value in members[0].items() if value or name == "epochs"}
+        kept.pop("rmse", None)
+        return cls(chosen=kept | ({"members": len(members)} if len(members) > 1 else {}), **first)

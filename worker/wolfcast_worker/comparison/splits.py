@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wolfcast.inference.panel import Indices
-from wolfcast.jobs.compare import FORWARD, SAMPLES
+from wolfcast.jobs.compare_request import FORWARD, SAMPLES
 
 # The share of days that `later-days` tests on, and of any fold's rows that its search is scored on.
 HELD_SHARE = 0.2

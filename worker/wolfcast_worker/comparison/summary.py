@@ -9,8 +9,9 @@ import numpy as np
 
 from wolfcast.inference.panel import Doubles, Floats, Indices
 from wolfcast.inference.scores import rounded, scores
-from wolfcast_worker.comparison.dataset import SEASONS, Dataset
+from wolfcast_worker.comparison.dataset import Dataset
 from wolfcast_worker.comparison.runs import Run
+from wolfcast_worker.evaluation.seasons import SEASONS
 
 SCORES = ("rmse", "mae", "mse", "bias", "r", "r2", "r_squared", "aqi_accuracy")
 

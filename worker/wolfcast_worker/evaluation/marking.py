@@ -14,11 +14,11 @@ from wolfcast.inference.windows import either
 from wolfcast_worker.evaluation.fairmode import quality_indicator
 from wolfcast_worker.evaluation.naive import naive
 from wolfcast_worker.evaluation.probability import exceedance_scores, interval_scores
+from wolfcast_worker.evaluation.seasons import seasons_of
 from wolfcast_worker.evaluation.sittings import Sitting
 
 # The WHO's daily guideline, the US standard or EU limit, and the WHO's first interim target.
 _THRESHOLDS = {"pm25": (15, 35, 75), "pm10": (45, 50, 150)}
-_SEASONS = np.array(["dec-feb", "mar-may", "jun-aug", "sep-nov"])
 _BRIEF = ("n", "rmse", "mae", "bias", "r2", "naive_rmse", "skill")
 
 
@@ -64,11 +64,9 @@ def score_question(
             )
             for threshold in _THRESHOLDS[scored.pollutant]
         ]
-    dates = np.datetime64(scene.panel.start) + cells.day
-    month = dates.astype("datetime64[M]").astype(int) % 12
     groups = {
         "by_station": np.array(cells.places.names)[cells.place],
-        "by_season": _SEASONS[(month + 1) % 12 // 3],
+        "by_season": seasons_of(np.datetime64(scene.panel.start) + cells.day),
         "by_aod": np.where(
             np.isnan(cells.at(scene.daily("aod"), question.lead)), "without", "with"
         ),

@@ -39,3 +39,9 @@ def hunt(
         crew.checkpoint(key, optimizer, notes)
         crew.report(optimizer.progress, f"{name}: search", curve[-1])
     return notes
+
+
+def note_pack(notes: dict[str, Any], optimizer: Optimizer, positions: list[list[float]]) -> None:
+    """Keeps the positions just told at iterations 1, 2, 4, 8 and so on, and at the last."""
+    if optimizer.iteration.bit_count() == 1 or optimizer.done:
+        notes["pack"].append({"iteration": optimizer.iteration, "positions": positions})

@@ -11,7 +11,7 @@ from wolfcast.inference.network import Network
 from wolfcast.recipes.settings import StructureSearch
 from wolfcast_worker.fitting.crew import Crew
 from wolfcast_worker.fitting.designs import Design, Space, updates
-from wolfcast_worker.fitting.hunt import create, hunt
+from wolfcast_worker.fitting.hunt import create, hunt, note_pack
 from wolfcast_worker.fitting.learned import Learned, figure
 from wolfcast_worker.fitting.refinement import Refined, refine, refine_again
 from wolfcast_worker.fitting.rows import Examples
@@ -125,11 +125,8 @@ class _Search:
         # The paper's fitness, which Eq 17 weighs the leaders by, is the mean square error.
         self.optimizer.tell([self._rank(trials[key], len(self.heats)) ** 2 for key in keys])
 
-        done = self.optimizer.iteration
-        if done & (done - 1) == 0 or self.optimizer.done:
-            values = map(self.space.values, positions)
-            wolves = [[wolf[axis] for axis in self.space.axes] for wolf in values]
-            notes["pack"].append({"iteration": done, "positions": wolves})
+        wolves = map(self.space.values, positions)
+        note_pack(notes, self.optimizer, [[w[axis] for axis in self.space.axes] for w in wolves])
         errors = [error for key in keys for error in trials[key]["errors"][len(self.heats) :]]
         return float(min([math.inf, *errors, *notes["curve"][-1:]]))
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from wolfcast.errors import InvalidError
-from wolfcast.jobs.compare import CONTROL, CompareRequest
+from wolfcast.jobs.compare_request import CONTROL, CompareRequest
 from wolfcast.jobs.training_request import load
 from wolfcast_worker.comparison import runs
 from wolfcast_worker.comparison.dataset import Dataset
