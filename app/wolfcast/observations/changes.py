@@ -34,7 +34,12 @@ _LEVELS = {
 
 
 def count_changes(
-    report: ImportReport, timeline: Timeline, import_id: int, lines: Indices, faulty: Mask
+    report: ImportReport,
+    timeline: Timeline,
+    import_id: int,
+    origins: Indices,
+    lines: Indices,
+    faulty: Mask,
 ) -> bool:
     """Count the timeline's first rows, which are the import's. Say whether any changes its feed."""
     added, replaced = np.zeros((2, len(lines)), bool)
@@ -62,7 +67,7 @@ def count_changes(
         problems = _surprises(name, lines[new.row[great]], new.value[great], standing[great])
         add_problems(report, problems, len(great))
     outcomes = np.select([faulty, replaced, added], [3, 2, 1])
-    counts = np.bincount(_per_line(outcomes, lines, timeline), minlength=4).tolist()
+    counts = np.bincount(_per_line(outcomes, origins, lines, timeline), minlength=4).tolist()
     report.unchanged += counts[0]
     report.added += counts[1]
     report.replaced += counts[2]
@@ -70,12 +75,12 @@ def count_changes(
     return altered
 
 
-def _per_line(outcomes: Indices, lines: Indices, timeline: Timeline) -> Indices:
+def _per_line(outcomes: Indices, origins: Indices, lines: Indices, timeline: Timeline) -> Indices:
     """The gravest outcome of each station's line. A line's rain can start an hour before its wind.
 
-    The files of an archive repeat line numbers, but on other days; a grid has no lines.
+    A source's replies repeat line numbers, but on other days; a grid has no lines.
     """
-    keys = timeline.frame["feed"].to_numpy()[: len(lines)] << 32 | lines
+    keys = origins.astype(np.int64) << 32 | lines
     order = np.argsort(keys, kind="stable")
     apart = (np.diff(keys[order]) != 0) | (np.abs(np.diff(timeline.start[order])) >= SHORTEST_DAY)
     starts = np.flatnonzero(np.append(True, apart) | (lines[order] <= 0))

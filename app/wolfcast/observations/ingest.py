@@ -137,9 +137,9 @@ def _add(
 ) -> bool:
     sources = load_feeds(connection, extent.owners, forecast=extent.forecast)
     stored = log.read(connection, sources.id, widened(extent.days))
-    lines, faulty = rows.pop("line").to_numpy(), rows.pop("faulty").to_numpy()
+    origins, lines, faulty = (rows.pop(name).to_numpy() for name in ("origin", "line", "faulty"))
     timeline = Timeline(pd.concat([rows, stored], ignore_index=True), sources)
-    altered = count_changes(report, timeline, import_id, lines, faulty)
+    altered = count_changes(report, timeline, import_id, origins, lines, faulty)
     if not report.dry_run:
         log.append(connection, import_id, rows)
         rebuild(connection, extent)

@@ -9,9 +9,14 @@ import pandas as pd
 from wolfcast.observations.readers.batch import Batch, Problem
 from wolfcast.observations.schemas import MOST_PROBLEMS, ImportProblem, ImportReport
 from wolfcast.observations.timeline import SHORTEST_DAY
+from wolfcast.stations.clocks import DAY
 
 _PREVIEW_ROWS = 10
 _LONGEST_MESSAGE = 500
+_ONCE_A_DAY = (
+    "Each day has one time, which was read as one hour: too little for a daily value. "
+    "If these are daily values, give their dates without the time."
+)
 
 
 def add_problems(report: ImportReport, problems: Iterable[Problem], count: int) -> None:
@@ -39,11 +44,15 @@ def describe(report: ImportReport, batch: Batch, rows: pd.DataFrame, variables: 
     for name in variables:
         if count := int(np.isfinite(rows[name].to_numpy()).sum()):
             report.variables[name] = report.variables.get(name, 0) + count
+    short = batch.span.total_seconds() < SHORTEST_DAY
+    once_a_day = not np.ptp(rows["start"].to_numpy("M8[s]").astype(np.int64) % DAY)
+    if short and first != last and variables != ["aod"] and once_a_day:
+        add_notice(report, _ONCE_A_DAY)
     if not report.dry_run:
         return
     for row in rows.head(_PREVIEW_ROWS - len(report.preview)).to_dict("records"):
         when = {"time": f"{row['start']:%Y-%m-%dT%H:%M}{'Z' if batch.clock == 'utc' else ''}"}
-        if batch.span.total_seconds() >= SHORTEST_DAY:
+        if not short:
             when = {"date": f"{row['start']:%Y-%m-%d}"}
         values = {
             name: float(f"{row[name]:.7g}") if np.isfinite(row[name]) else None

@@ -19,6 +19,8 @@ from wolfcast.variables import POLLUTANTS, VARIABLES, Variable
 FIRST_YEAR, LAST_YEAR = 1900, 2099
 _LIMITS = {**VARIABLES, SEA_LEVEL_PRESSURE: Variable("hPa", "mean", 850, 1100)}
 _LONGEST_SPAN = timedelta(hours=25)
+# Columns that give predictions away, as in our own CSV of /forecasts, /predict/series and /filled.
+_OF_PREDICTIONS = {"issued_at", "in_sample", "filled"}
 
 
 def screen(batch: Batch, report: ImportReport) -> pd.DataFrame:
@@ -78,6 +80,12 @@ def _variables(batch: Batch, report: ImportReport) -> list[str]:
     variables = [name for name in STORED if name in batch.rows]
     measured = [name for name in variables if name in (*POLLUTANTS, "aod")]
     ignored = batch.ignored_columns
+    if not report.issued_at and (signs := _OF_PREDICTIONS.intersection(map(str.lower, ignored))):
+        raise InvalidError(
+            "not_observations",
+            f"The column {min(signs)} marks these values as predictions. For a weather forecast, "
+            "pass `issued_at` in the query. If they were measured, remove the column.",
+        )
     if report.issued_at and measured:
         add_notice(report, "With `issued_at` only weather is stored. PM and AOD were left out.")
         ignored = [*ignored, *measured]

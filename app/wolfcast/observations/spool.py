@@ -53,12 +53,15 @@ class Spool:
         """Take the screened rows of a batch."""
         station, feed = self._number(batch, rows, source)
         variables = [name for name in log.STORED if name in rows]
-        fields = [("feed", "<i4"), ("line", "<i4"), ("faulty", "?"), *log.STAMP]
+        fields = [("feed", "<i4"), ("origin", "<i4"), ("line", "<i4"), ("faulty", "?"), *log.STAMP]
         records = np.empty(len(rows), [*fields, *((name, "<f4") for name in variables)])
         start = rows["start"].to_numpy().astype("M8[s]").astype(np.int64)
         keys = log.period_keys(start // DAY, station)
         order = np.argsort(keys, kind="stable")
         records["feed"], records["start"] = feed[order], start[order]
+        # Rows of one origin and line are one row of the report, whatever feeds they go to.
+        origin = feed if batch.member is None else batch.member * MOST_FEEDS + station
+        records["origin"] = origin[order]
         records["span"], records["utc"] = batch.span.total_seconds(), batch.clock == "utc"
         for name in ("line", "faulty", *variables):
             records[name] = rows[name].to_numpy()[order]

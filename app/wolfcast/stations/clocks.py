@@ -13,21 +13,28 @@ _EPOCH = date(1970, 1, 1).toordinal()
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+ ])(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
 
 
-def zone(name: str | None) -> tzinfo:
-    """The zone of an IANA name or a fixed offset such as UTC+05:30. UTC stands in for none."""
-    if name is None:
-        return UTC
+def zone_named(name: str) -> tzinfo | None:
+    """The zone of an IANA name or a fixed offset such as UTC+05:30; None if it is neither."""
     if fixed := _OFFSET.fullmatch(name):
         offset = timedelta(hours=int(fixed[2]), minutes=int(fixed[3] or 0))
         return timezone(-offset if fixed[1] == "-" else offset)
     try:
         return ZoneInfo("UTC" if name.lower() == "utc" else name)
     except (KeyError, ValueError, OSError):
-        raise InvalidError(
-            "unknown_timezone",
-            f"{name[:80]!r} is no time zone. Give a name such as Asia/Shanghai, "
-            "or an offset such as UTC+05:30.",
-        ) from None
+        return None
+
+
+def zone(name: str | None) -> tzinfo:
+    """The zone of a name that must be one. UTC stands in for none."""
+    if name is None:
+        return UTC
+    if found := zone_named(name):
+        return found
+    raise InvalidError(
+        "unknown_timezone",
+        f"{name[:80]!r} is no time zone. Give a name such as Asia/Shanghai, "
+        "or an offset such as UTC+05:30.",
+    )
 
 
 def zone_at(latitude: float, longitude: float) -> str | None:

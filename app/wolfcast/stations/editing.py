@@ -6,13 +6,11 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from wolfcast.errors import InvalidError
-from wolfcast.observations.readers.batch import Site
+from wolfcast.observations.readers.batch import SITE_RANGES, Site
 from wolfcast.observations.rebuild import rebuild_sites
 from wolfcast.stations import catalog, clocks
 from wolfcast.stations.catalog import Station
 from wolfcast.store.observations import sites
-
-_RANGES = {"latitude": (-90, 90), "longitude": (-180, 180), "elevation_m": (-500, 9000)}
 
 
 class Saved(NamedTuple):
@@ -76,7 +74,7 @@ def _check(site: Site) -> None:
             f"{site.station[:80]!r} cannot be a station id: it must have 1 to "
             f"{catalog.LONGEST_ID} characters, and no control characters.",
         )
-    for field, (lowest, highest) in _RANGES.items():
+    for field, (lowest, highest) in SITE_RANGES.items():
         value = getattr(site, field)
         if value is not None and not lowest <= value <= highest:
             raise InvalidError(
@@ -91,7 +89,7 @@ def _merged(old: Station, site: Site, overwrite: bool) -> Station:
     said: dict[str, Any] = {
         # Postgres text cannot hold a NUL.
         "name": site.name and site.name.replace("\0", ""),
-        **{field: getattr(site, field) for field in _RANGES},
+        **{field: getattr(site, field) for field in SITE_RANGES},
     }
     new = old._replace(
         **{

@@ -15,6 +15,8 @@ Quality = Literal["verified", "preliminary", "modelled"]
 # Whether `start` is UTC or the site's own wall clock.
 Clock = Literal["utc", "local"]
 
+SITE_RANGES = {"latitude": (-90, 90), "longitude": (-180, 180), "elevation_m": (-500, 9000)}
+
 
 @dataclass(frozen=True)
 class Site:
@@ -66,6 +68,8 @@ class Batch:
     timezone: str | None = None
     # The members of one archive can differ in format.
     format: str | None = None
+    # Which file or sheet of an upload it is from, since each has a line 1.
+    member: int | None = None
 
 
 @dataclass

@@ -1,13 +1,12 @@
 """What a user can say about a file that does not say it itself."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo
 
 from wolfcast.errors import InvalidError
+from wolfcast.stations.clocks import zone_named
 
 if TYPE_CHECKING:
     from wolfcast.inference.panel import Places
@@ -48,19 +47,6 @@ class ReadOptions:
     def zone(self) -> tzinfo | None:
         """The `timezone` option as a zone."""
         return zone_named(self.timezone) if self.timezone else None
-
-
-def zone_named(name: str) -> tzinfo | None:
-    """A zone of the tz database, or a fixed offset such as `UTC+05:30`; None if it is neither."""
-    # A plus that was not escaped in a query arrives as a space.
-    offset = re.fullmatch(r"(?:UTC|GMT)?([-+ ])(\d\d?):?(\d\d)?", name, re.IGNORECASE)
-    try:
-        if offset:
-            sign, hours, minutes = offset.groups("00")
-            return datetime.strptime(f"{sign.strip() or '+'}{hours:0>2}{minutes}", "%z").tzinfo
-        return ZoneInfo("UTC" if name.lower() == "utc" else name)
-    except (KeyError, ValueError, OSError):
-        return None
 
 
 def _bad(detail: str) -> InvalidError:

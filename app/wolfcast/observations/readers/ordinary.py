@@ -12,12 +12,7 @@ from wolfcast.observations.readers.tables.layout import Layout, best_header, dat
 from wolfcast.observations.readers.tables.long import Long
 from wolfcast.observations.readers.tables.names import Meaning, key, variable
 from wolfcast.observations.readers.tables.periods import Periods
-from wolfcast.observations.readers.tables.rows import (
-    batches,
-    given_site,
-    points,
-    sites_of,
-)
+from wolfcast.observations.readers.tables.rows import batches, given_site, points, sites_of
 from wolfcast.observations.readers.tables.stamps import HOUR
 from wolfcast.observations.readers.tables.table import Cells, Table
 from wolfcast.observations.readers.tables.units import MEASURES
@@ -54,8 +49,11 @@ class Ordinary:
                 f"No column is a variable that Wolfcast uses ({columns}). Name them in columns, as "
                 'in {"Fine dust": "pm25"}, or {"*": "pm25"} if each station has a column.',
             )
+        # A long table of pollutants can have the weather in columns beside them.
+        paired = layout.first("parameter") and layout.first("value")
+        wide = layout.first(*POLLUTANTS) or (layout.variables and not paired)
         for cells in self.table.chunks():
-            yield from self._wide(cells) if layout.variables else self._long(cells)
+            yield from self._wide(cells) if wide else self._long(cells)
 
     def _wide(self, cells: Cells) -> Iterator[Batch]:
         values = cells.measures(self.layout.variables, slash=self.slash)
@@ -103,7 +101,8 @@ class Ordinary:
         place, sites = self._places(cells, [known.name for known in long.meanings.values()])
         rows = place.join(self.periods.read(cells, place.assign(parameter=parameter)))
         if header := layout.first("value"):
-            parts = [rows.join(values(header))]
+            named, beside = values(header), _measured(cells.measures(layout.variables))
+            parts = [rows.join(named if beside.empty else named.combine_first(beside))]
         else:
             parts = [
                 rows.assign(start=rows["start"] + hour * HOUR, span=HOUR).join(values(name))

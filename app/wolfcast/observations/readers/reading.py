@@ -1,15 +1,15 @@
 """From an upload to batches: each file goes to its format, and the user's options apply to all."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from wolfcast.errors import InvalidError, WolfcastError
-from wolfcast.observations.readers.batch import Batch, Problem, Reading, Site
+from wolfcast.observations.readers.batch import Batch, Problem, Reading
 from wolfcast.observations.readers.file import File, files_in
 from wolfcast.observations.readers.formats import FORMATS, MAPPABLE
 from wolfcast.observations.readers.options import ReadOptions
+from wolfcast.observations.readers.placing import as_told
 from wolfcast.observations.readers.tables.layout import best_header
 from wolfcast.observations.readers.tables.rows import no_rows
 from wolfcast.observations.readers.tables.units import MEASURES
@@ -21,7 +21,7 @@ _NOTES = (".md", ".pdf", ".html", ".xml", ".png", ".jpg", ".doc", ".docx")
 
 def read_observations(path: Path, options: ReadOptions) -> Reading:
     """The reading of a file; its format is that of the first file that could be read."""
-    batches = _as_told(_of_all_files(path, options), options)
+    batches = as_told(_of_all_files(path, options), options)
     first = next(batches)
     return Reading(str(first.format), chain([first], batches))
 
@@ -38,10 +38,11 @@ def refuse_problems(problems: list[Problem]) -> None:
 def _of_all_files(path: Path, options: ReadOptions) -> Iterator[Batch]:
     skipped: list[WolfcastError] = []
     last = None
-    for file in files_in(path, options):
+    for member, file in enumerate(files_in(path, options)):
         label = f"{file.name}: " if file.among_others else ""
         try:
             for last in _of_file(file):
+                last.member = member
                 if label:
                     last.problems = [p._replace(message=label + p.message) for p in last.problems]
                 yield last
@@ -105,39 +106,3 @@ def _why_unknown(file: File) -> str:
         "The file is in no format that Wolfcast reads. A table needs a header with station, date "
         "or time, and variables such as pm25. Map other names in columns."
     )
-
-
-def _as_told(batches: Iterator[Batch], options: ReadOptions) -> Iterator[Batch]:
-    """With `timezone`, and with `station`, `latitude` and `longitude`, which speak of one place."""
-    named: set[str] = set()
-    for batch in batches:
-        batch.timezone = str(options.zone) if options.zone else batch.timezone
-        if options.station or options.latitude is not None:
-            named.update(site.station for site in batch.sites)
-            undescribed = set(batch.rows["station"].unique()) - named
-            named |= undescribed
-            if len(named) > 1:
-                raise InvalidError(
-                    "several_stations",
-                    f"The file has several stations ({', '.join(sorted(named)[:3])}), so station, "
-                    "latitude and longitude cannot apply to it. Leave them out.",
-                )
-            sites = [
-                _site_as_told(site, options) for site in (*batch.sites, *map(Site, undescribed))
-            ]
-            # A bare name would only turn a stored weather site into a monitor.
-            batch.sites = [site for site in sites if site != Site(site.station)]
-            if options.station:
-                batch.rows["station"] = options.station
-        yield batch
-
-
-def _site_as_told(site: Site, options: ReadOptions) -> Site:
-    station = options.station or site.station
-    monitors = options.monitors.names if options.monitors else ()
-    if site.role != "monitor" and station in monitors:
-        # An airport's weather, stored under a monitor, does not move the monitor to the airport.
-        return Site(station)
-    if options.latitude is None:
-        return replace(site, station=station)
-    return replace(site, station=station, latitude=options.latitude, longitude=options.longitude)

@@ -11,10 +11,7 @@ from wolfcast.inference.geography import distances_km
 from wolfcast.inference.panel import Doubles, Places
 from wolfcast.observations.readers.batch import Batch, Problem
 from wolfcast.observations.readers.options import ReadOptions
-from wolfcast.observations.readers.tables.rows import (
-    given_site,
-    no_rows,
-)
+from wolfcast.observations.readers.tables.rows import given_site, no_rows
 from wolfcast.observations.readers.tables.stamps import INSTANT
 
 KM_PER_DEGREE = 111.2

@@ -7,14 +7,13 @@ from math import cos, radians
 from typing import NamedTuple
 
 from wolfcast.observations.readers.batch import Batch
+from wolfcast.observations.readers.sampling import KM_PER_DEGREE
 from wolfcast.observations.sources.fetcher import Fetcher, Service
 from wolfcast.observations.sources.marks import Stream
 from wolfcast.observations.sources.schemas import Box, SyncRequest
 from wolfcast.observations.sources.subscriptions import served
 from wolfcast.settings import Settings
 from wolfcast.store.database import Database
-
-_KM_PER_DEGREE = 111
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def box_around(streams: Sequence[Stream], km: float) -> Box:
     """A box that holds everything within so many kilometres of the streams' stations."""
     norths = [stream.station.latitude or 0 for stream in streams]
     easts = [stream.station.longitude or 0 for stream in streams]
-    up = km / _KM_PER_DEGREE
+    up = km / KM_PER_DEGREE
     across = up / max(cos(radians(max(map(abs, norths)))), 0.01)
     return (
         round(max(min(easts) - across, -180), 4),

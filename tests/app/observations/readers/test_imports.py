@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.support.formats import OPTIONS, TEXTS
+from tests.support.readers import zipped
 
 # The local day on which Rome's clocks go back has 25 hours.
 HOURS = pd.date_range("2023-10-28", "2023-10-31", freq="h", tz="Europe/Rome", inclusive="left")
@@ -45,3 +46,31 @@ def test_every_format_can_be_stored(client):
         report = reply.json()
         assert report["format"] == name.split()[0]
         assert report["added"] or report["new_stations"], name
+
+
+@pytest.mark.parametrize(("height", "expected"), [(None, [880, 880]), (1300, [869.6, 869.6])])
+def test_an_airports_two_pressures_agree_under_a_monitor(client, height, expected):
+    client.post("/stations", json={"station": "A", "elevation_m": height})
+    body = (
+        "STATION,DATE,LATITUDE,LONGITUDE,ELEVATION,TEMP,SLP,STP,STP_ATTRIBUTES,MXSPD\n"
+        "40754099999,2023-01-01,35.7,51.3,1200,59,1012.6,880.0,24,5\n"
+        "40754099999,2023-01-02,35.7,51.3,1200,59,1012.6,999.9,0,5\n"
+    )
+    client.post("/observations?station=A", content=body).raise_for_status()
+    days = client.get("/observations").json()["items"]
+    assert [day["pressure"] for day in days] == pytest.approx(expected, abs=0.3)
+    station = client.get("/stations/A").json()
+    assert (station["latitude"], station["timezone"]) == (None, "Asia/Tehran")
+
+
+def test_a_line_counts_once_in_two_feeds_and_once_for_each_file(client):
+    rain = client.post("/observations", content=TEXTS["isd-lite"], params=OPTIONS["isd-lite"])
+    assert rain.json()["rows"] == len(TEXTS["isd-lite"].splitlines())
+    files = {name: f"station,date,{name}\nA,2024-01-13,1" for name in ("pm25", "pm10")}
+    assert client.post("/observations", content=zipped(files)).json()["added"] == 2
+
+
+def test_days_stamped_at_noon_are_pointed_out(client):
+    body = "station,date,pm25\nA,2024-01-13 12:00,1\nA,2024-01-14 12:00,2"
+    (notice,) = client.post("/observations", content=body).json()["notices"]
+    assert "without the time" in notice

@@ -118,6 +118,42 @@ def test_hours_from_1_to_24_end_their_periods(read):
     assert wide.mean("pm10", "2024-01-13") == long.mean("pm10", "2024-01-13") == (11.5, 24)
 
 
+@pytest.mark.parametrize(
+    ("header", "row"), [("date,time", "13/01/2024,{:02}:00:00"), ("time", "2024-01-13T{:02}:00")]
+)
+def test_times_that_run_to_24_00_end_their_periods(read, header, row):
+    rows = "".join(f"A,{row.format(hour + 1)},{hour}\n" for hour in range(24))
+    assert read(f"station,{header},pm10\n{rows}").mean("pm10", "2024-01-13") == (11.5, 24)
+
+
+def test_a_time_column_of_bare_dates_takes_the_hour_beside_it(read):
+    rows = "".join(f"A,2024-01-13,{hour},{hour}\n" for hour in range(24))
+    assert read(f"station,timestamp,hour,pm10\n{rows}").mean("pm10", "2024-01-13") == (11.5, 24)
+
+
+def test_a_long_table_can_have_weather_beside_its_values(read):
+    result = read("station,date,pollutant,value,temp\nA,2024-01-13,pm25,4,3\n")
+    assert (result.at("2024-01-13"), result.ignored) == ({"pm25": 4, "temperature": 3}, [])
+
+
+def test_a_file_cut_off_inside_quotes_is_refused(read):
+    whole = 'station,date,pm25,note\n"A","2024-01-13","1",5" of snow\n"B","2024-01-14","125","x"'
+    assert read(whole).values("pm25") == [1, 125]
+    assert refusal(read, 'station,date,pm25\n"A","2024-01-13","12').code == "malformed_file"
+
+
+def test_the_24th_of_a_month_is_no_hour_24(read):
+    result = read("station,time,pm10\nA,Jan 24 2024 00:00,1\nA,Jan 24 2024 01:00,2\n")
+    assert result.at("2024-01-24") == {"pm10": 1}
+
+
+@pytest.mark.parametrize("finest", ["PM1.0", "pm1_0", "PM 1.0 (µg/m³)"])
+def test_pm_1_is_not_pm10(read, finest):
+    alone = read(f"station,date,{finest},PM2.5\nA,2024-01-13,1,2\n")
+    assert (alone.at("2024-01-13"), alone.ignored) == ({"pm25": 2}, [finest])
+    assert read(f"station,date,{finest},PM10.0\nA,2024-01-13,1,3\n").at("2024-01-13") == {"pm10": 3}
+
+
 def test_quarter_hours_do_not_count_as_hours(read):
     rows = "".join(f"A,2024-01-13 00:{minute:02},1\n" for minute in (0, 15, 30, 45))
     assert read("station,time,pm25\n" + rows).kinds() == {(0.25, "local", "verified")}
@@ -256,7 +292,8 @@ def test_station_lists(save, made_up):
     assert read_sites(save('{"station": 1.10}'), ReadOptions()) == [Site("1.10")]
     error = refusal(read_sites, save("station,latitude\nA,1\nB,91\n"), ReadOptions())
     assert error.detail.startswith("Line 3, column 'latitude'")
-    assert refusal(read_sites, save('{"station": ""}'), ReadOptions()).status == 422
+    for body in ('{"station": ""}', '{"name": "Park"}', '{"station": "A", "longitude": 200}'):
+        assert refusal(read_sites, save(body), ReadOptions()).status == 422
 
 
 def test_inputs_keep_their_order_and_need_no_station(save):

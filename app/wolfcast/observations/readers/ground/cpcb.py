@@ -8,15 +8,8 @@ from wolfcast.observations.readers.file import File
 from wolfcast.observations.readers.ordinary import Ordinary
 from wolfcast.observations.readers.tables.delimited import Delimited
 from wolfcast.observations.readers.tables.names import Meaning, key
-from wolfcast.observations.readers.tables.rows import (
-    batches,
-    given_site,
-)
-from wolfcast.observations.readers.tables.stamps import (
-    INSTANT,
-    Stamps,
-    on_clock,
-)
+from wolfcast.observations.readers.tables.rows import batches, given_site
+from wolfcast.observations.readers.tables.stamps import INSTANT, Stamps, on_clock
 from wolfcast.observations.readers.tables.table import Table
 
 # The workbooks state no units. Their "Temp" is the shelter's.

@@ -9,19 +9,8 @@ import pandas as pd
 from wolfcast.observations.readers.batch import Batch
 from wolfcast.observations.readers.file import File
 from wolfcast.observations.readers.tables.long import Long, particles, withdrawn
-from wolfcast.observations.readers.tables.rows import (
-    batches,
-    site_details,
-    sites_of,
-    station_ids,
-)
-from wolfcast.observations.readers.tables.stamps import (
-    DAY,
-    HOUR,
-    INSTANT,
-    Stamps,
-    on_clock,
-)
+from wolfcast.observations.readers.tables.rows import batches, site_details, sites_of, station_ids
+from wolfcast.observations.readers.tables.stamps import DAY, HOUR, INSTANT, Stamps, on_clock
 from wolfcast.observations.readers.tables.table import Table
 
 _CODES = {"5": "PM10", "6001": "PM2.5"}

@@ -12,8 +12,9 @@ _IDS = ("station", "code", "name", "city")
 
 
 def read(file: File) -> Iterator[Batch] | None:
-    """Any table that names stations."""
-    header = best_header(file.grid.head, file.options, lambda names: bool(names.intersection(_IDS)))
+    """Any table that names stations. JSON with only a `name` has left `station` out by mistake."""
+    ids = _IDS if file.document is None else ("station", "code")
+    header = best_header(file.grid.head, file.options, lambda names: bool(names.intersection(ids)))
     return _sites(Layout(file.under(header))) if header else None
 
 

@@ -7,14 +7,8 @@ from wolfcast.observations.readers.batch import Batch
 from wolfcast.observations.readers.file import File
 from wolfcast.observations.readers.tables.grids import Row
 from wolfcast.observations.readers.tables.names import Meaning
-from wolfcast.observations.readers.tables.rows import (
-    batches,
-    given_site,
-    station_ids,
-)
-from wolfcast.observations.readers.tables.stamps import (
-    Stamps,
-)
+from wolfcast.observations.readers.tables.rows import batches, given_site, station_ids
+from wolfcast.observations.readers.tables.stamps import Stamps
 from wolfcast.observations.readers.tables.table import Table
 
 _COLUMNS = {"PM2.5": Meaning("pm25"), "PM10": Meaning("pm10")}

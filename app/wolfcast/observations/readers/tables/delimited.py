@@ -76,6 +76,8 @@ class Delimited:
                 if self.stop and first + count > self.stop:
                     count = self.stop - first
                     text = "\n".join([*text.split("\n", count)[:count], ""])
+                if _ends_in_quotes(text, header.separator):
+                    raise _unclosed(first + count - 1)
                 yield _regular(text, header, first, count) or _irregular(text, header, first)
                 first += count
 
@@ -113,6 +115,13 @@ def _whole_rows(stream: TextIO) -> str:
     # Each of several files joined into one can bring its byte order mark.
     text = "".join(parts).replace("\ufeff", "")
     return text + "\n" if text and not text.endswith("\n") else text
+
+
+def _ends_in_quotes(text: str, separator: str) -> bool:
+    """As a download that broke off does. Both parsers would take the half cell for a whole one."""
+    quote = text.rfind('"', text.rfind("\n", 0, -1) + 1)
+    opens = quote >= 0 and text[quote - 1] in (separator, "\n")
+    return opens and text.count('"') % 2 == 1
 
 
 def _regular(text: str, header: Row, first: int, count: int) -> Block | None:

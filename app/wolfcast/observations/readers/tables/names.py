@@ -68,6 +68,8 @@ class Meaning(NamedTuple):
 def key(header: str) -> str:
     """A header without case, spaces or punctuation. Persian is often typed with Arabic letters."""
     plain = unicodedata.normalize("NFKC", header[:200]).lower()
+    # Only its point tells PM1.0 from PM10.
+    plain = re.sub(r"(pm[\W_]*10?)[.,_]0(?!\d)", r"\1", plain)
     return re.sub(r"[\W_]", "", plain).replace("μ", "u").replace("ي", "ی").replace("ك", "ک")
 
 

@@ -11,6 +11,7 @@ from wolfcast.observations.readers.tables.stamps import DAY, HOUR, Stamps, caden
 from wolfcast.observations.readers.tables.table import Cells
 
 _TIME_OF_DAY = r"\d\d?(:\d\d.*|\d\d|\.0| ?[aApP][mM])?"
+_DATE_ALONE = r"\d+[-/.]\d+[-/.]\d+|\d{8}"
 
 
 class Periods:
@@ -30,24 +31,26 @@ class Periods:
         stated = (re.match(r"(d)d?(m)m?(y)|(m)m?(d)d?(y)", key(known.unit)) for known in named)
         order = next(("".join(match.groups("")) for match in stated if match), None)
         self.stamps = Stamps(layout.table, self._text, order)
-        self.hours_end = "hour_ending" in headers or self._counts_to_24()
 
     def read(self, cells: Cells, series: pd.DataFrame) -> pd.DataFrame:
         """`start`, `utc` and `span`. The rows of one series share the values in `series`."""
         stamps = self.stamps.read(cells)
         timed = stamps["timed"]
+        ends = timed.any() and (self.ends or self.stamps.count_to_24)
         if timed.any() and self._days_at_midnight(stamps):
             timed = timed & False
         else:
             timed = self._with_bare_midnights(cells, timed)
         if not timed.any():
-            start = stamps["wall"] - (DAY if self.ends and stamps["timed"].any() else timedelta(0))
+            start = stamps["wall"] - (DAY if ends else timedelta(0))
             return pd.DataFrame({"start": start, "utc": False, "span": DAY})
-        if self.hours_end:
+        # A numbered hour need not end at a time that the clocks ever showed.
+        numbered = self.layout.first("hour_ending") or (ends and self.layout.first("hour"))
+        if numbered:
             stamps.loc[timed, "wall"] -= HOUR
         periods = on_clock(cells, stamps[timed], self.zone, series[timed])
         periods["span"] = cadence(series[timed], periods["start"])
-        if self.ends:
+        if ends and not numbered:
             periods["start"] -= periods["span"]
         if timed.all():
             return periods
@@ -70,15 +73,6 @@ class Periods:
         time = self.layout.first(self.time, "hour", "hour_ending")
         return timed | (cells.text(time) != "" if time else True)
 
-    def _counts_to_24(self) -> bool:
-        """Hours numbered 1 to 24 name their ends. A file with no 0 and no 24 counts from 0."""
-        if "hour" not in self.layout.headers or self.time in self.layout.headers:
-            return False
-        hours: set[str] = set()
-        for cells in self.layout.table.chunks():
-            hours.update(self.layout.text(cells, "hour").str.extract(r"^(\d\d?)")[0].dropna())
-        return {0, 24} & set(map(int, hours)) == {24}
-
     def _text(self, cells: Cells) -> "pd.Series[str]":
         layout = self.layout
         if not layout.first("date") and layout.first("year") and layout.first("month"):
@@ -94,6 +88,9 @@ class Periods:
             assert date is not None
             return date
         time = layout.text(cells, self.time, "hour", "hour_ending")
+        if date is None and layout.first(self.time) and layout.first("hour", "hour_ending"):
+            hour = _whole(layout.text(cells, "hour", "hour_ending"))
+            return time.mask(time.str.fullmatch(_DATE_ALONE), time + " " + hour)
         if date is None:
             return time
         clock = _whole(time).str.replace(r"^(\d\d?)(\d\d)$", r"\1:\2", regex=True)

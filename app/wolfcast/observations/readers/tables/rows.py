@@ -7,17 +7,17 @@ from typing import Any
 import pandas as pd
 
 from wolfcast.errors import InvalidError
-from wolfcast.observations.readers.batch import Batch, Role, Site
-from wolfcast.observations.readers.options import ReadOptions, zone_named
+from wolfcast.observations.readers.batch import SITE_RANGES, Batch, Role, Site
+from wolfcast.observations.readers.options import ReadOptions
 from wolfcast.observations.readers.tables.grids import NESTED
 from wolfcast.observations.readers.tables.names import meaning
 from wolfcast.observations.readers.tables.numbers import FILLS
 from wolfcast.observations.readers.tables.stamps import DAY, HOUR, INSTANT
 from wolfcast.observations.readers.tables.table import Cells
 from wolfcast.observations.readers.tables.units import MEASURES
+from wolfcast.stations.clocks import zone_named
 
 _KINDS: dict[str, Any] = {"span": DAY, "utc": False, "quality": "verified"}
-_RANGES = {"latitude": (-90, 90), "longitude": (-180, 360), "elevation_m": (-500, 9000)}
 
 
 def no_rows(**fields: Any) -> Batch:
@@ -98,17 +98,14 @@ def site_details(cells: Cells, station: "pd.Series[str]", **headers: str | None)
         if header is None or not cells.table.has(header):
             continue
         text = cells.text(header)
-        if name in _RANGES:
+        if name in SITE_RANGES:
             # Mexico City lies at -99.
             values = cells.numbers(header, fills=[fill for fill in FILLS if fill < -500])
             if name == "elevation_m" and (known := meaning(header)):
                 values *= cells.table.scale(header, known)[0]
-            wrong = values.notna() & ~values.between(*_RANGES[name])
-            cells.reject(text[wrong], "is outside {} to {}".format(*_RANGES[name]))
-            values = values.mask(wrong)
-            details[name] = (
-                values.mask(values > 180, values - 360) if name == "longitude" else values
-            )
+            wrong = values.notna() & ~values.between(*SITE_RANGES[name])
+            cells.reject(text[wrong], "is outside {} to {}".format(*SITE_RANGES[name]))
+            details[name] = values.mask(wrong)
         elif name == "timezone":
             zones = {cell: str(zone) for cell in text.unique() if (zone := zone_named(cell))}
             details[name] = text.map(zones)

@@ -1,5 +1,6 @@
 """A column of dates or times: its stamps, their clock, and the period that each row covers."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta, tzinfo
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wolfcast.observations.readers.tables import dates
+from wolfcast.observations.readers.tables.numbers import plain
 from wolfcast.observations.readers.tables.table import Cells, Table
 
 INSTANT = timedelta(0)
@@ -16,6 +18,7 @@ HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
 # Rows further apart than an hour are taken for hours with gaps.
 _STEPS = [60 * minutes for minutes in (1, 2, 3, 5, 6, 10, 12, 15, 20, 30, 60)]
+_HOUR_24 = re.compile(r"[ T_,]24(:?00){0,2}(\.0+)? ?(Z|UTC|GMT)?([-+][\d:]+)?$", re.IGNORECASE)
 
 
 @dataclass
@@ -64,6 +67,15 @@ class Stamps:
                 return 0
             days.add(stamp.wall)
         return len(days)
+
+    @cached_property
+    def count_to_24(self) -> bool:
+        """Whether the file's first midnight is written 24:00, which can only end a period."""
+        for text in self._distinct():
+            stamp = self._parse(text)
+            if stamp and stamp.timed and not (stamp.wall.hour or stamp.wall.minute):
+                return bool(_HOUR_24.search(plain(text)))
+        return False
 
     @cached_property
     def _parse(self) -> Callable[[str], dates.Stamp | None]:

@@ -14,11 +14,7 @@ from wolfcast.observations.readers.child import isolated
 from wolfcast.observations.readers.file import NETCDF, File
 from wolfcast.observations.readers.options import ReadOptions
 from wolfcast.observations.readers.sampling import targets
-from wolfcast.observations.readers.tables.rows import (
-    no_rows,
-    point_name,
-    rain_apart,
-)
+from wolfcast.observations.readers.tables.rows import no_rows, point_name, rain_apart
 from wolfcast.observations.readers.tables.stamps import HOUR
 
 # name -> our name, factor, offset

@@ -8,15 +8,8 @@ import pandas as pd
 from wolfcast.observations.readers.batch import Batch
 from wolfcast.observations.readers.file import File
 from wolfcast.observations.readers.tables.grids import Row
-from wolfcast.observations.readers.tables.rows import (
-    batches,
-    given_site,
-    rain_apart,
-)
-from wolfcast.observations.readers.tables.stamps import (
-    HOUR,
-    Stamps,
-)
+from wolfcast.observations.readers.tables.rows import batches, given_site, rain_apart
+from wolfcast.observations.readers.tables.stamps import HOUR, Stamps
 from wolfcast.observations.readers.tables.table import Cells, Table
 
 _TENTHS = ["temperature", "dew_point", "sea_level_pressure", "wind_speed"]

@@ -15,11 +15,7 @@ from wolfcast.observations.readers.tables.rows import (
     site_details,
     sites_of,
 )
-from wolfcast.observations.readers.tables.stamps import (
-    DAY,
-    HOUR,
-    Stamps,
-)
+from wolfcast.observations.readers.tables.stamps import DAY, HOUR, Stamps
 from wolfcast.observations.readers.tables.table import Cells, Table
 from wolfcast.observations.readers.tables.units import at_ten_metres
 
