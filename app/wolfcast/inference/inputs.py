@@ -9,20 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from wolfcast.inference.features import Columns, published
-from wolfcast.inference.features.history import FRESH_DAYS, past_pm
+from wolfcast.inference.features.history import FRESH_DAYS, past_pm, persistence
 from wolfcast.inference.features.neighbours import days_after, other_stations
 from wolfcast.inference.features.series import weather_signals
-from wolfcast.inference.features.setting import calendar, position
+from wolfcast.inference.features.setting import by_season, calendar, position
 from wolfcast.inference.features.unmonitored import surroundings
 from wolfcast.inference.features.weather import (
     aerosol,
     coming_weather,
+    has_ambient,
     lingering_weather,
-    recent_weather,
+    local_weather,
+    regional_weather,
 )
 from wolfcast.inference.panel import Floats, Indices, Mask
 from wolfcast.inference.question import Question
 from wolfcast.inference.scene import Cells, Scene
+from wolfcast.variables import POLLUTANTS
 
 WITH_WEATHER = "+weather"
 
@@ -79,7 +82,11 @@ def build(head: str, scene: Scene, cells: Cells, question: Question, outage: Out
     coming = coming_weather(scene, cells, question)
     signals = weather_signals(scene)
     known = _count(coming, [f"{signal}:coming" for signal in signals], len(cells))
-    return Inputs(inputs.columns | coming, inputs.supported & (2 * known >= max(len(signals), 1)))
+    enough = 2 * known >= max(len(signals), 1)
+    columns = inputs.columns | coming
+    return Inputs(
+        columns | by_season(columns, ":coming_anomaly"), inputs.supported & enough, inputs.anchor
+    )
 
 
 def _count(columns: Columns, names: Collection[str], cells: int) -> Indices:
@@ -92,13 +99,17 @@ def _count(columns: Columns, names: Collection[str], cells: int) -> Indices:
 
 def _the_day(scene: Scene, cells: Cells) -> Columns:
     setting = calendar(scene, cells) | position(scene, cells)
-    return setting | recent_weather(scene, cells) | aerosol(scene, cells)
+    return (
+        setting
+        | regional_weather(scene, cells)
+        | local_weather(scene, cells)
+        | aerosol(scene, cells)
+    )
 
 
 def _satellite(scene: Scene, cells: Cells, question: Question, outage: Outage) -> Inputs:
     columns = _the_day(scene, cells) | lingering_weather(scene, cells)
-    today = ["aod:best", *(f"{signal}:latest" for signal in weather_signals(scene))]
-    return Inputs(columns, _count(columns, today, len(cells)) > 0)
+    return Inputs(columns | by_season(columns, ":anomaly"), has_ambient(scene, cells))
 
 
 def _paper(
@@ -112,7 +123,7 @@ def _paper(
 
 
 def _anchored(columns: Columns, name: str) -> Inputs:
-    return Inputs(columns, ~np.isnan(columns[name]), np.maximum(columns[name], 0) ** 2)
+    return Inputs(columns, ~np.isnan(columns[name]), _carried(columns[name]))
 
 
 def _estimate(scene: Scene, cells: Cells, question: Question, outage: Outage) -> Inputs:
@@ -159,9 +170,30 @@ def _forecast(scene: Scene, cells: Cells, question: Question, outage: Outage) ->
     }
     columns = {name: np.full(len(cells), value, np.float32) for name, value in issue.items()}
     columns |= calendar(scene, cells) | position(scene, cells)
-    columns |= recent_weather(scene, cells, lead, hour) | aerosol(scene, cells, lead, hour)
+    columns |= regional_weather(scene, cells, lead, hour) | aerosol(scene, cells, lead, hour)
     columns |= past_pm(scene, cells, lead, hour, outage.before)
     return Inputs(columns, _fresh(scene, columns))
+
+
+def _next_day(scene: Scene, cells: Cells, question: Question, outage: Outage) -> Inputs:
+    columns, supported, _ = _forecast(scene, cells, question, outage)
+    # A month's mean tells a learner which month it is, and little about tomorrow.
+    monthly = {f"{pollutant}:mean_32" for pollutant in POLLUTANTS} | {"aod:anomaly"}
+    recent = {name: column for name, column in columns.items() if name not in monthly}
+    return Inputs(
+        recent, supported, _carried(persistence(scene, columns), 0.7 if scene.hourly else 0.5)
+    )
+
+
+def _week(scene: Scene, cells: Cells, question: Question, outage: Outage) -> Inputs:
+    columns, supported, _ = _forecast(scene, cells, question, outage)
+    return Inputs(columns, supported, _carried(columns[f"{scene.pollutant}:mean_32"], 0.5))
+
+
+def _carried(root: Floats, share: float = 1.0) -> Floats:
+    """A share of root PM as an anchor. Unlike a learner, it carries on to levels never seen."""
+    anchor: Floats = (np.maximum(root, 0) * np.float32(share)) ** 2
+    return anchor
 
 
 _BUILDERS = {
@@ -173,7 +205,7 @@ _BUILDERS = {
     "place": _place,
     "alone": _alone,
     "fill-alone": _fill_alone,
-    "next-day": _forecast,
-    "next-day-early": _forecast,
-    "week": _forecast,
+    "next-day": _next_day,
+    "next-day-early": _next_day,
+    "week": _week,
 }

@@ -44,8 +44,13 @@ class Model:
     def kinds(self) -> tuple[Kind, ...]:
         if self.preset == "paper":
             return ("satellite",)
-        from_pm: tuple[Kind, ...] = ("estimate", "forecast", "fill")
-        return ("satellite", *from_pm) if "satellite" in self.heads else from_pm
+        taught: dict[Kind, bool] = {
+            "satellite": "satellite" in self.heads,
+            "estimate": True,
+            "forecast": "next-day" in self.heads or "week" in self.heads,
+            "fill": True,
+        }
+        return tuple(kind for kind in taught if taught[kind])
 
     def scene(self, panel: Panel) -> Scene:
         return Scene(panel, self.pollutant, self.inputs, self.hourly, self.levels)

@@ -67,3 +67,12 @@ class Panel:
     def index(self, day: date) -> int:
         """The position of a date on the day axis; it may lie outside the panel."""
         return (day - self.start).days
+
+    def among(self, chosen: Mask) -> "Panel":
+        """The same days at some of the stations."""
+        daily, hourly, forecasts = (
+            {variable: series[chosen] for variable, series in layer.items()}
+            for layer in (self.daily, self.hourly, self.forecasts)
+        )
+        stations = self.stations.among(chosen)
+        return Panel(stations, self.start, self.days, daily, hourly, forecasts, self.sources)

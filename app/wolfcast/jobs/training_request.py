@@ -92,4 +92,6 @@ def load(connection: sa.Connection, request: TrainingRequest, hourly: bool = Fal
             f"The paper preset reads only AOD and weather, and there is neither{where}{when}. "
             "Import some, or use the default preset.",
         )
-    return panel
+    # A monitor that opened after `train_until` must leave no trace in the model.
+    pm = [panel.daily[name] for name in POLLUTANTS if name in panel.daily]
+    return panel.among(np.isfinite(pm).sum(axis=(0, 2)) > 0)

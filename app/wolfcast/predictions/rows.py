@@ -119,7 +119,11 @@ def with_points(panel: Panel, points: Sequence[Point]) -> Panel:
 
 
 def overlay(panel: Panel, rows: Rows, chosen: Indices, target: Indices) -> Panel:
-    """The panel with the chosen rows in it. `target` is every row's position in the panel."""
+    """The panel with the chosen rows in it. `target` is every row's position in the panel.
+
+    A model reads the weather and AOD of a whole region. So a value that is not the stored one
+    also displaces the other stations' of that day, which would otherwise outvote it.
+    """
     column = rows.day - panel.start.toordinal()
     chosen = chosen[(column[chosen] >= 0) & (column[chosen] < panel.days)]
     daily = dict(panel.daily)
@@ -132,5 +136,8 @@ def overlay(panel: Panel, rows: Rows, chosen: Indices, target: Indices) -> Panel
         else:
             continue
         laid = given if name in POLLUTANTS else chosen
+        if name not in POLLUTANTS:
+            same = np.isclose(values[given], daily[name][target[given], column[given]], atol=1e-4)
+            daily[name][:, column[given[~same]]] = np.nan
         daily[name][target[laid], column[laid]] = values[laid]
     return replace(panel, daily=daily)

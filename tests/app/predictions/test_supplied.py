@@ -42,6 +42,12 @@ def test_rows_for_one_day_are_alternatives_and_nothing_is_stored(api):
     assert ask(api, DAY, kind="satellite") == before
 
 
+def test_a_row_is_not_outvoted_by_the_stored_weather_of_its_neighbours(api):
+    rows = [{"station": name, "date": DAY, **INPUTS} for name in network()[0]["station"]]
+    alone, among_all = (post(api, given)[0]["predictions"][0] for given in (rows[:1], rows))
+    assert alone["value"] == pytest.approx(among_all["value"], abs=0.02)
+
+
 def test_each_row_is_answered_or_says_why_not(api):
     point = {"latitude": 37.62, "longitude": 115.61, "date": "2031-01-01"}
     near, far, empty = post(api, [point | INPUTS, point | INPUTS | {"latitude": 10}, point])

@@ -48,7 +48,7 @@ def test_the_card_scores_every_kind_and_lead_beside_its_rivals(version):
     assert sum(row["n"] for row in later["by_station"].values()) == later["lightgbm"]["n"]
     assert later["by_aod"].keys() == {"with", "without"}
     assert estimate["held_out_stations"]["scores"]["rmse"] > later["scores"]["rmse"] / 2
-    assert next(iter(version.card["importance"]["estimate"])) == "other_stations"
+    assert next(iter(version.card["importance"]["estimate"])) == "pm25"
 
 
 def test_a_stored_version_answers_as_it_did(version, panel):

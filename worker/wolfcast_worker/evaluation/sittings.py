@@ -1,7 +1,5 @@
 """The held-out cells: later days at the stations, and stations asked for by coordinates alone."""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,14 +33,7 @@ def later_days(model: Model, panel: Panel, first_day: int) -> Sitting:
 
 def left_out(model: Model, panel: Panel, first_day: int, chosen: Mask) -> Sitting:
     """The later days of the chosen stations, in a scene that has nothing of theirs."""
-
-    def others(layer: Mapping[str, Floats]) -> dict[str, Floats]:
-        return {variable: series[~chosen] for variable, series in layer.items()}
-
-    stations = panel.stations.among(~chosen)
-    scene = model.scene(
-        replace(panel, stations=stations, daily=others(panel.daily), hourly=others(panel.hourly))
-    )
+    scene = model.scene(panel.among(~chosen))
     measured = panel.daily[model.pollutant][chosen]
     point, day = _test_cells(measured, first_day, _MOST_CELLS // 4)
     cells = scene.at_points(panel.stations.among(chosen), point, day)

@@ -8,7 +8,7 @@ from wolfcast.inference.scaling import signed_root
 from wolfcast.inference.spread import CHANCES, SIZE, Spread
 
 # Features that speak of doubt, by the end of their names.
-_SIGNS = ("doubt", "discord", ":unrest", ":gap_before", ":gap_after", ":age", "issue:log_days")
+_SIGNS = ("doubt", "discord", ":gap_before", ":gap_after", ":age", "issue:log_days")
 _SEASON = ("season:sin", "season:cos")
 # A slope is shrunk as if this many days had shown none, or for the size the usual one: errors
 # grow nearly in proportion to the concentration, which in root PM is a slope of a half.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wolfcast.inference.features import Columns
+from wolfcast.inference.features.setting import BY_SEASON
 from wolfcast.inference.inputs import WITH_WEATHER, Inputs, Outage, build
 from wolfcast.inference.panel import MAX_LEAD, Floats, Indices, Panel
 from wolfcast.inference.question import Question, Weather
@@ -19,6 +20,8 @@ _AMPLE_ROWS = 12_000
 # A variable must be there on this many days before the test block to be an input.
 _LEAST_DAYS = 10
 _RECENT_DAYS = 1095
+# How weather acts in each season can be learnt only once seasons have come round again.
+_REPEATED_SEASONS_DAYS = 700
 # head -> the share of rows that are given an outage, and its longest length in days
 _OUTAGES = {
     "estimate": (0.2, 120),
@@ -121,6 +124,8 @@ def examples(scene: Scene, head: str, seed: int, most: int = MOST_ROWS) -> Examp
         taken.append(rows[inputs.supported])
         built.append(inputs)
     features = _informative(built)
+    if np.ptp(day) < _REPEATED_SEASONS_DAYS:
+        features = tuple(name for name in features if not name.endswith(BY_SEASON))
     x = np.concatenate([inputs.matrix(features)[inputs.supported] for inputs in built])
     anchors = [i.anchor[i.supported] for i in built if i.anchor is not None]
     station, day = station[np.concatenate(taken)], day[np.concatenate(taken)]

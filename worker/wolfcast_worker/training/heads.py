@@ -105,7 +105,9 @@ def fit_head(
         return fit(seen.rows, train, validation, resolve("lightgbm", "default"), seed).regressor
 
     def judge() -> tuple[Spread, Spread, dict[str, float]]:
-        weighed = importance(scored, seen.rows, seen.features, test, seed) if scored else {}
+        weighed = (
+            importance(scored, seen.rows, seen.features, scene.pollutant, test) if scored else {}
+        )
         everything = np.r_[validation, test]
         return _spread(scored, seen, validation), _spread(scored, seen, everything), weighed
 

@@ -17,7 +17,7 @@ from wolfcast.inference.features.series import (
 from wolfcast.inference.geography import interpolate
 from wolfcast.inference.panel import Floats, Indices
 from wolfcast.inference.scene import Cells, Scene, derived, read
-from wolfcast.inference.windows import days_since, either, shift, trailing_mean
+from wolfcast.inference.windows import days_since, either, trailing_mean
 from wolfcast.variables import POLLUTANTS
 
 # Older PM than this says nothing about one day's value that the season does not.
@@ -75,7 +75,6 @@ def past_pm(scene: Scene, cells: Cells, lead: int, hour: int, blind: Indices | i
                 ),
                 f"{pollutant}:mean_8": cells.at(usual(scene, pollutant, hour, 8), back),
                 f"{pollutant}:above_region": cells.at(_above_region(scene, hour), back),
-                f"{pollutant}:unrest": cells.at(_unrest(scene, hour), back),
             }
             for side in _SIDES:
                 there = cells.at(_beside(scene, hour, side), back)
@@ -93,15 +92,14 @@ def _above_region(scene: Scene, hour: int) -> Floats:
     return trailing_mean(excess, 64, prior=2)
 
 
-@derived
-def _unrest(scene: Scene, hour: int) -> Floats:
-    """How far days have lately strayed from their month, on a log scale."""
-    pollutant = scene.pollutant
-    strayed = np.abs(
-        completed(scene, pollutant, hour) - shift(usual(scene, pollutant, hour, 32), 1)
+def persistence(scene: Scene, columns: Columns) -> Floats:
+    """Root PM as `past_pm` last saw it, fading with age toward its week."""
+    latest, age, week = (
+        columns[f"{scene.pollutant}:{name}"] for name in ("latest", "age", "mean_8")
     )
-    unrest: Floats = np.log(trailing_mean(strayed, 32) + np.float32(0.05))
-    return unrest
+    fresh = np.float32(0.5) ** age
+    hours = columns.get(f"{scene.pollutant}:region_hours_3_to_1", np.zeros_like(latest))
+    return fresh * latest + (1 - fresh) * either(week, latest) + either(hours, 0.0)
 
 
 @derived

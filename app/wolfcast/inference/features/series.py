@@ -14,7 +14,7 @@ from wolfcast.variables import POLLUTANTS, WEATHER
 WIND = ("wind_east", "wind_north")
 # Weather and PM say little about a station further away than this.
 _LENDING_KM = 150.0
-_REGION_KM = 60.0
+_REGION_KM, _WIDEST_REGION_KM = 60.0, 500.0
 
 
 def weather_signals(scene: Scene) -> list[str]:
@@ -87,7 +87,7 @@ def nearby(scene: Scene, series: Floats, softening_km: float = 3.0) -> Floats:
 def across_region(scene: Scene, series: Floats) -> Floats:
     """The mean of a series over a station and its region."""
     weights = inverse_square(scene.km.astype(np.float32), _REGION_KM) ** 2
-    return interpolate(series, weights)
+    return interpolate(series, weights * (scene.km <= _WIDEST_REGION_KM))
 
 
 @derived
@@ -106,3 +106,8 @@ def regional(scene: Scene, signal: str, hour: int) -> Floats:
 @derived
 def usual(scene: Scene, signal: str, hour: int, days: int) -> Floats:
     return trailing_mean(completed(scene, signal, hour), days)
+
+
+@derived
+def usual_in_region(scene: Scene, signal: str, hour: int, days: int) -> Floats:
+    return trailing_mean(regional(scene, signal, hour), days)

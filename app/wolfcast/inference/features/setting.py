@@ -9,6 +9,7 @@ from wolfcast.inference.scene import Cells, Scene, derived
 from wolfcast.inference.windows import either
 
 LEVEL = "place:level"
+BY_SEASON = "_by_season"
 
 
 def calendar(scene: Scene, cells: Cells) -> Columns:
@@ -23,6 +24,12 @@ def calendar(scene: Scene, cells: Cells) -> Columns:
         "weekday:monday": weekday == 0,
     }
     return {name: column.astype(np.float32) for name, column in columns.items()}
+
+
+def by_season(columns: Columns, ending: str) -> Columns:
+    """Some columns times the season: a mild, damp spell means haze in winter, not in summer."""
+    season = columns["season:cos"]
+    return {k + BY_SEASON: column * season for k, column in columns.items() if k.endswith(ending)}
 
 
 def position(scene: Scene, cells: Cells) -> Columns:

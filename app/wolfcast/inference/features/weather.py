@@ -4,54 +4,74 @@ import numpy as np
 
 from wolfcast.inference.features import Columns
 from wolfcast.inference.features.series import (
+    across_region,
     completed,
     measured,
-    nearby,
     raw_signal,
     regional,
     rescale,
-    usual,
+    usual_in_region,
     weather_signals,
 )
-from wolfcast.inference.panel import MAX_LEAD, Floats
+from wolfcast.inference.panel import MAX_LEAD, Floats, Mask
 from wolfcast.inference.question import Question
 from wolfcast.inference.scene import Cells, Scene, derived
-from wolfcast.inference.windows import either, trailing_mean
+from wolfcast.inference.windows import either
 
 # Pollution builds up over days, and these are what clear it or feed it.
 _LINGERING = ("humidity", "precipitation", "wind_speed", "wind_north", "boundary_layer_height")
 
 
-def recent_weather(scene: Scene, cells: Cells, back: int = 0, hour: int = 24) -> Columns:
-    """The weather as known at `hour`, `back` days before the cell: level, change and anomaly."""
+def regional_weather(scene: Scene, cells: Cells, back: int = 0, hour: int = 24) -> Columns:
+    """The region's weather as known at `hour`, `back` days before the cell.
+
+    A station's own would add more noise than news: PM follows the weather of a whole region.
+    """
     columns: Columns = {}
+    levels: Columns = {}
     for signal in weather_signals(scene):
-        series = completed(scene, signal, hour)
+        series = regional(scene, signal, hour)
         latest = cells.at(series, back)
-        columns[f"{signal}:latest"] = latest
+        normal = cells.at(usual_in_region(scene, signal, hour, 16), back)
+        levels[signal] = columns[f"{signal}:region"] = either(latest, normal)
         columns[f"{signal}:change"] = either(latest - cells.at(series, back + 1), 0.0)
-        columns[f"{signal}:anomaly"] = latest - cells.at(usual(scene, signal, hour, 16), back)
-    return columns | _combined(
-        {s: columns[f"{s}:latest"] for s in weather_signals(scene)}, "latest"
-    )
+        columns[f"{signal}:anomaly"] = levels[signal] - normal
+    return columns | _combined(levels, "region")
+
+
+def local_weather(scene: Scene, cells: Cells) -> Columns:
+    """The place's own weather on the day."""
+    return {
+        f"{signal}:own": either(
+            cells.at(completed(scene, signal, 24)), cells.at(usual_in_region(scene, signal, 24, 16))
+        )
+        for signal in weather_signals(scene)
+    }
+
+
+def has_ambient(scene: Scene, cells: Cells) -> Mask:
+    """Whether the region had any weather or AOD in the week up to each cell."""
+    known = np.zeros(len(cells), bool)
+    for signal in ("aod", *weather_signals(scene)):
+        known |= ~np.isnan(cells.at(usual_in_region(scene, signal, 24, 8)))
+    return known
 
 
 def lingering_weather(scene: Scene, cells: Cells) -> Columns:
-    """The days before, and the region, for a question that cannot see what PM they left."""
+    """The days before, for a question that cannot see what PM they left."""
     columns: Columns = {}
     for signal in weather_signals(scene):
         if signal in _LINGERING:
-            series = completed(scene, signal, 24)
-            last_days = cells.at(usual(scene, signal, 24, 4), 1)
+            series = regional(scene, signal, 24)
+            last_days = cells.at(usual_in_region(scene, signal, 24, 4), 1)
             columns[f"{signal}:day_before"] = either(cells.at(series, 1), last_days)
             columns[f"{signal}:two_days_before"] = either(cells.at(series, 2), last_days)
             columns[f"{signal}:four_days_before"] = last_days
-        columns[f"{signal}:region"] = cells.at(regional(scene, signal, 24))
     return columns
 
 
 def coming_weather(scene: Scene, cells: Cells, question: Question) -> Columns:
-    """The weather of the forecast day, and how it gets there from the day of issue."""
+    """The region's weather on the forecast day, and how it gets there from the day of issue."""
     lead, hour = question.lead, question.issue_hour
     columns: Columns = {}
     for signal in weather_signals(scene):
@@ -59,7 +79,7 @@ def coming_weather(scene: Scene, cells: Cells, question: Question) -> Columns:
         before = weather_ahead(scene, cells, question, signal, 1)
         columns[f"{signal}:coming"] = then
         columns[f"{signal}:coming_change"] = either(then - before, 0.0)
-        normal = cells.at(usual(scene, signal, hour, 16), lead)
+        normal = cells.at(usual_in_region(scene, signal, hour, 16), lead)
         columns[f"{signal}:coming_anomaly"] = then - normal
         if signal in _LINGERING and lead > 1:
             columns[f"{signal}:coming_day_before"] = before
@@ -74,9 +94,9 @@ def weather_ahead(scene: Scene, cells: Cells, question: Question, signal: str, b
     """The weather `back` days before the forecast day, as the question may know it."""
     ahead = question.lead - back
     if ahead <= 0:
-        return cells.at(completed(scene, signal, question.issue_hour), back)
+        return cells.at(regional(scene, signal, question.issue_hour), back)
     if question.weather == "observed":
-        return cells.at(completed(scene, signal, 24), back)
+        return cells.at(regional(scene, signal, 24), back)
     return cells.at(_forecast(scene, signal, ahead), back)
 
 
@@ -87,8 +107,7 @@ def _forecast(scene: Scene, signal: str, lead: int) -> Floats:
             return scene.panel.forecasts[variable][:, :, lead - 1]
         return scene.blank
 
-    own = rescale(signal, raw_signal(signal, stored))
-    return either(own, nearby(scene, own))
+    return across_region(scene, rescale(signal, raw_signal(signal, stored)))
 
 
 def _combined(weather: dict[str, Floats], when: str) -> Columns:
@@ -115,15 +134,10 @@ def aerosol(scene: Scene, cells: Cells, back: int = 0, hour: int = 24) -> Column
         "aod:best": either(cells.at(completed(scene, "aod", hour), back), around),
         "aod:region": around,
         "aod:day_before": cells.at(region, back + 1),
-        "aod:four_days_before": cells.at(_usual_aod(scene, hour, 4), back + 1),
-        "aod:anomaly": around - cells.at(_usual_aod(scene, hour, 32), back),
+        "aod:four_days_before": cells.at(usual_in_region(scene, "aod", hour, 4), back + 1),
+        "aod:anomaly": around - cells.at(usual_in_region(scene, "aod", hour, 32), back),
         "aod:clear_share": cells.at(_clear_share(scene, hour), back),
     }
-
-
-@derived
-def _usual_aod(scene: Scene, hour: int, days: int) -> Floats:
-    return trailing_mean(regional(scene, "aod", hour), days)
 
 
 @derived
