@@ -14,7 +14,15 @@ NEIGHBOURS = 32
 
 def distances_km(a: Places, b: Places) -> Doubles:
     """Great-circle distances as [a, b]; NaN where either place has no coordinates."""
-    cosine = _unit_vectors(a) @ _unit_vectors(b).T
+    return _kilometres(_unit_vectors(a) @ _unit_vectors(b).T)
+
+
+def least_distances_km(a: Places, b: Places) -> Doubles:
+    """From each of `a` to the nearest of `b` that has coordinates."""
+    return _kilometres(np.fmax.reduce(_unit_vectors(a) @ _unit_vectors(b).T, axis=1))
+
+
+def _kilometres(cosine: Doubles) -> Doubles:
     kilometres: Doubles = EARTH_RADIUS_KM * np.arccos(np.clip(cosine, -1, 1))
     # The arc cosine's rounding error, a few centimetres, must not decide between equals.
     return kilometres.round(3)
@@ -44,7 +52,10 @@ def nearest(km: Doubles) -> Neighbours:
     """Rank the stations of a [place, station] table of distances. NaN is never near."""
     padded = np.full((len(km), max(km.shape[1], 1)), np.inf, np.float32)
     padded[:, : km.shape[1]] = np.where(np.isnan(km), np.inf, km)
-    order = np.argsort(padded, axis=1, kind="stable")[:, :NEIGHBOURS]
+    # Distances sort as their bits do. With the position in the low half, a quick sort is stable.
+    keys = padded.view(np.int32).astype(np.int64) << 32 | np.arange(padded.shape[1])
+    keys.sort(axis=1)
+    order = keys[:, :NEIGHBOURS] & 0xFFFFFFFF
     return Neighbours(order, np.take_along_axis(padded, order, axis=1))
 
 

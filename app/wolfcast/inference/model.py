@@ -62,11 +62,13 @@ class Model:
         days: range,
         question: Question,
         scene: Scene | None = None,
+        wanted: Mask | None = None,
     ) -> Answers:
         """Answer for [target, day]: positions in the panel's stations, or free points.
 
         The panel should begin LOOK_BACK days before `days`, and for a fill end as long after.
         Questions put to one panel can share its `scene`, and with it the derived series.
+        Cells that are not `wanted` are left without a value.
         """
         scene = scene or self.scene(panel)
         target, day = np.indices((len(targets), len(days))).reshape(2, -1)
@@ -76,7 +78,11 @@ class Model:
         else:
             cells = scene.at_stations(np.asarray(targets, np.int64)[target], day)
         shape = (len(targets), len(days))
-        shares = [share._replace(columns={}) for share in self.shares(scene, cells, question)]
+        asked = np.arange(len(cells)) if wanted is None else np.flatnonzero(wanted)
+        shares = [
+            share._replace(cells=asked[share.cells], columns={})
+            for share in self.shares(scene, cells.only(asked), question)
+        ]
         missing = self._missing(scene, cells, question)
         return Answers(shape, shares, {name: mask.reshape(shape) for name, mask in missing.items()})
 

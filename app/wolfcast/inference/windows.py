@@ -36,6 +36,17 @@ def trailing_mean(series: Floats, days: int, prior: float = 0) -> Floats:
     return total
 
 
+def stacked_mean(days: Floats) -> Floats:
+    """`trailing_mean`, to the bit, of windows that are already gathered along the first axis."""
+    present = ~np.isnan(days)
+    total = np.where(present, days, np.float32(0))
+    while len(total) > 1:
+        total = total[::2] + total[1::2]
+    count = present.sum(axis=0, dtype=np.float32)
+    mean: Floats = total[0] / np.where(count > 0, count, np.float32(np.nan))
+    return mean
+
+
 def days_since(present: Mask, limit: int) -> Indices:
     """How long ago the last present day was: 0 on such a day, and `limit` at most."""
     days = np.arange(present.shape[-1])

@@ -43,7 +43,8 @@ def test_rows_for_one_day_are_alternatives_and_nothing_is_stored(api):
 
 
 def test_a_row_is_not_outvoted_by_the_stored_weather_of_its_neighbours(api):
-    rows = [{"station": name, "date": DAY, **INPUTS} for name in network()[0]["station"]]
+    stored = network()[1].query("date == @DAY").drop(columns=["pm25", "pm10"])
+    rows = stored.assign(**INPUTS, wind_direction=123.4).to_dict("records")
     alone, among_all = (post(api, given)[0]["predictions"][0] for given in (rows[:1], rows))
     assert alone["value"] == pytest.approx(among_all["value"], abs=0.02)
 

@@ -15,7 +15,6 @@ from wolfcast.inference.features.series import measured
 from wolfcast.inference.geography import Neighbours, inverse_square, weighted_mean
 from wolfcast.inference.panel import Doubles, Floats, Indices, Mask
 from wolfcast.inference.scene import Cells, Scene, derived, read
-from wolfcast.inference.windows import trailing_mean
 
 _PARTNERS = 16
 _MEMORY_DAYS = 128
@@ -53,12 +52,20 @@ def differences(scene: Scene, pollutant: str) -> Floats:
     return gaps
 
 
+def differences_from(
+    scene: Scene, pollutant: str, station: Indices, edge: Indices, days: int, ahead: bool
+) -> Floats:
+    """Those of the days that end, or begin, on each edge, as [age, cell, partner].
+
+    An edge of -1 has none.
+    """
+    steps = np.arange(days)[:, None] * (1 if ahead else -1)
+    return read(_by_day(scene, pollutant), station, np.where(edge < 0, -1, edge + steps))
+
+
 @derived
-def recent_differences(scene: Scene, pollutant: str, days: int, ahead: bool) -> Floats:
-    """Their mean over the days that end, or begin, on each day, as [station, day, partner]."""
-    step = -1 if ahead else 1
-    mean = trailing_mean(differences(scene, pollutant)[..., ::step], days)[..., ::step]
-    return mean.transpose(0, 2, 1)
+def _by_day(scene: Scene, pollutant: str) -> Floats:
+    return np.ascontiguousarray(differences(scene, pollutant).transpose(0, 2, 1))
 
 
 def krige(scene: Scene, cells: Cells, pollutant: str, blind: Indices | int = 0) -> Kriged:

@@ -4,12 +4,12 @@ import numpy as np
 
 from wolfcast.inference.features import Columns
 from wolfcast.inference.features.history import FRESH_DAYS
-from wolfcast.inference.features.kriging import Kriged, inverse_distance, krige, recent_differences
+from wolfcast.inference.features.kriging import Kriged, differences_from, inverse_distance, krige
 from wolfcast.inference.features.series import measured
 from wolfcast.inference.geography import weighted_mean
 from wolfcast.inference.panel import Floats, Indices
 from wolfcast.inference.scene import Cells, Scene, derived, read
-from wolfcast.inference.windows import days_since, either, trailing_mean
+from wolfcast.inference.windows import days_since, either, stacked_mean, trailing_mean
 from wolfcast.variables import POLLUTANTS
 
 LONGEST_OUTAGE = 128
@@ -79,8 +79,9 @@ def _own_record(
     days, edge = _edge(scene, cells, pollutant, blind, ahead)
     side = "after" if ahead else "before"
     columns = {f"{pollutant}:gap_{side}": np.log(days).astype(np.float32)}
+    differences = differences_from(scene, pollutant, cells.place, edge, max(_MEMORIES), ahead)
     for memory in _MEMORIES:
-        recent = read(recent_differences(scene, pollutant, memory, ahead), cells.place, edge)
+        recent = stacked_mean(differences[:memory])
         drift = weighted_mean(recent - kriged.offsets, np.maximum(kriged.weights, 0), axis=1)
         fading = np.sqrt(memory / (memory + days - 1)).astype(np.float32)
         columns[f"{pollutant}:drift_{memory}_{side}"] = either(drift, 0.0) * fading

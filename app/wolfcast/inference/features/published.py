@@ -16,7 +16,9 @@ def _signals(scene: Scene) -> list[str]:
 
 def same_day(scene: Scene, cells: Cells) -> Columns:
     """The PM2.5 paper's inputs."""
-    return {f"{name}:raw": cells.at(raw_signal(name, scene.daily)) for name in _signals(scene)}
+    return {
+        f"{name}:raw": cells.at(raw_signal(scene, name, scene.daily)) for name in _signals(scene)
+    }
 
 
 def prepared(scene: Scene, cells: Cells) -> Columns:
@@ -27,4 +29,4 @@ def prepared(scene: Scene, cells: Cells) -> Columns:
 
 @derived
 def _prepared(scene: Scene, signal: str) -> Floats:
-    return prepare(raw_signal(signal, scene.daily).astype(np.float32))
+    return prepare(raw_signal(scene, signal, scene.daily).astype(np.float32))

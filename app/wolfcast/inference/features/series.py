@@ -23,13 +23,14 @@ def weather_signals(scene: Scene) -> list[str]:
     return [*signals, *WIND] if "wind_direction" in scene.inputs else signals
 
 
-def raw_signal(signal: str, variable: Callable[[str], Floats]) -> Floats:
+def raw_signal(scene: Scene, signal: str, variable: Callable[[str], Floats]) -> Floats:
     """A variable, or a component of the wind, from whatever gives the variables."""
     if signal not in WIND:
         return variable(signal)
     angle = np.radians(variable("wind_direction"))
     component = np.sin(angle) if signal == "wind_east" else np.cos(angle)
-    return -either(variable("wind_speed"), 1.0) * component
+    blown: Floats = -component * (variable("wind_speed") if "wind_speed" in scene.inputs else 1)
+    return blown
 
 
 def rescale(signal: str, values: Floats) -> Floats:
@@ -50,7 +51,7 @@ def hours(scene: Scene, signal: str) -> Floats | None:
     if not (scene.hourly and needed in HOURLY and needed in scene.inputs and needed in hourly):
         return None
     absent = np.full_like(hourly[needed], np.nan) if signal in WIND else hourly[needed]
-    return raw_signal(signal, lambda name: hourly.get(name, absent))
+    return raw_signal(scene, signal, lambda name: hourly.get(name, absent))
 
 
 def hours_before(scene: Scene, signal: str, hour: int, first: int, last: int) -> Floats:
@@ -72,7 +73,7 @@ def measured(scene: Scene, signal: str, hour: int) -> Floats:
 
     Before midnight that is the last 24 hours where there are hours, and else the day before.
     """
-    whole = raw_signal(signal, scene.daily)
+    whole = raw_signal(scene, signal, scene.daily)
     if hour < 24:
         whole = either(hours_before(scene, signal, hour, 24, 0), shift(whole, 1))
     return rescale(signal, whole)

@@ -107,7 +107,7 @@ def _forecast(scene: Scene, signal: str, lead: int) -> Floats:
             return scene.panel.forecasts[variable][:, :, lead - 1]
         return scene.blank
 
-    return across_region(scene, rescale(signal, raw_signal(signal, stored)))
+    return across_region(scene, rescale(signal, raw_signal(scene, signal, stored)))
 
 
 def _combined(weather: dict[str, Floats], when: str) -> Columns:
