@@ -1,6 +1,8 @@
 """Serve the API, with a worker of its own where no broker is named."""
 
+import gc
 import socket
+import sys
 import threading
 
 import anyio.to_thread
@@ -11,6 +13,9 @@ from wolfcast.jobs.supervisor import supervise
 from wolfcast.settings import Settings
 
 _GRACE_SECONDS = 5
+# How long a busy thread, such as an import's, may keep the interpreter from the event loop. A
+# request waits that long several times over, and Python's own 5 ms would add up to hundreds.
+_SWITCH_SECONDS = 0.0002
 
 
 def run(settings: Settings, host: str, port: int) -> None:
@@ -24,6 +29,9 @@ def run(settings: Settings, host: str, port: int) -> None:
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     server = uvicorn.Server(config) if settings.broker_url else _WithWorker(config, settings)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    # The modules and routes live for ever, so no collection need stop requests to look them over.
+    gc.freeze()
     server.run()
 
 

@@ -7,11 +7,27 @@ import numpy as np
 
 from wolfcast.inference.panel import Doubles, Floats
 
+
+def _sigmoid(z: Doubles) -> Doubles:
+    # In place: a fresh array for each step would cost more than the arithmetic.
+    values = 0.5 * z
+    np.tanh(values, out=values)
+    values *= 0.5
+    values += 0.5
+    return values
+
+
+def _silu(z: Doubles) -> Doubles:
+    values = _sigmoid(z)
+    values *= z
+    return values
+
+
 ACTIVATIONS: dict[str, Callable[[Doubles], Doubles]] = {
-    "sigmoid": lambda z: 0.5 + 0.5 * np.tanh(0.5 * z),
+    "sigmoid": _sigmoid,
     "tanh": np.tanh,
     "relu": lambda z: np.maximum(z, 0.0),
-    "silu": lambda z: z * (0.5 + 0.5 * np.tanh(0.5 * z)),
+    "silu": _silu,
 }
 
 
@@ -28,5 +44,6 @@ class Network:
         for depth, layer in enumerate(self.layers):
             if depth:
                 values = ACTIVATIONS[self.activation](values)
-            values = values @ layer[:-1] + layer[-1]
+            values = values @ layer[:-1].astype(np.float64)
+            values += layer[-1].astype(np.float64)
         return values[:, 0]

@@ -77,6 +77,9 @@ def decimals(values: Floats) -> list[float | None]:
     """The shortest decimals that are these float32 values, so 8.04 and not 8.039999961853027."""
     import pyarrow as pa
 
-    shortest = pa.array(values, mask=np.isnan(values)).cast(pa.string()).cast(pa.float64())
+    # `pa.array` would import pandas, which costs a process's first prediction half a second.
+    buffers = np.packbits(~np.isnan(values), bitorder="little"), np.ascontiguousarray(values, "f4")
+    array = pa.Array.from_buffers(pa.float32(), len(values), [*map(pa.py_buffer, buffers)])
+    shortest = array.cast(pa.string()).cast(pa.float64())
     listed: list[float | None] = shortest.to_pylist()
     return listed

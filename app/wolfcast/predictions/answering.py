@@ -128,8 +128,10 @@ def answer_from(
         some, when = np.flatnonzero(wanted.any(axis=1)), np.flatnonzero(wanted.any(axis=0))
         columns = slice(int(when[0]), int(when[-1]) + 1)
         scene = scene if scene.panel is read else model.scene(read)
-        answers = model.answer(read, _pick(targets, some), days[columns], question, scene)
-        taken = wanted[some, columns] & np.isfinite(answers.value)
+        answers = model.answer(
+            read, _pick(targets, some), days[columns], question, scene, wanted[some, columns]
+        )
+        taken = np.isfinite(answers.value)
         # The answer names the weather that was read, which a day may have had none of.
         for said, cells in (
             (question, taken & answers.with_weather),

@@ -33,7 +33,7 @@ class Evidence:
     def __init__(
         self, panel: Panel, rows: Indices | None, days: range, today: Indices, last: Indices
     ) -> None:
-        self._rows = rows
+        self._panel, self._rows = panel, rows
         self._has_hours = bool(panel.hourly)
         self._days = np.arange(days.start, days.stop)
         self._today, self._last = today[:, None], last[:, None]
@@ -56,7 +56,8 @@ class Evidence:
         over = days < self._today
         kinds = [options.kind] if options.kind else model.kinds
         if options.kind == "fill":
-            yield Question("fill"), on_record & over
+            gaps = ~_present(self._panel, [model.pollutant])[self._rows][:, days]
+            yield Question("fill"), on_record & over & gaps
         if "estimate" in kinds:
             fresh = _within(self._latest, days, MAX_LEAD)
             suits = on_record & fresh & _within(self._latest_pm, days, LOOK_BACK)

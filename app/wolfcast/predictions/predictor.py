@@ -9,7 +9,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from wolfcast.errors import InvalidError
-from wolfcast.inference.geography import distances_km
+from wolfcast.inference.geography import least_distances_km
 from wolfcast.inference.model import Model
 from wolfcast.inference.panel import MAX_LEAD, Doubles, Indices, Places
 from wolfcast.observations.coverage import coverage
@@ -58,13 +58,13 @@ class Predictor:
     def row_of(self, station: Station) -> int:
         """A station's position, if it is within reach."""
         if (row := self.rows.get(station.station)) is None:
-            km = kilometres_away(self.model, catalog.places([station]))[0]
+            km = least_distances_km(catalog.places([station]), self.model.stations)[0]
             raise self._too_far(f"Station {station.station!r}", km)
         return row
 
     def within_reach(self, points: Places, what: str) -> Indices:
         """The positions of the points that are within reach, of which there must be one."""
-        km = kilometres_away(self.model, points)
+        km = least_distances_km(points, self.model.stations)
         if np.isnan(km).all():
             raise InvalidError(
                 "no_coordinates",
@@ -129,7 +129,7 @@ def load_predictor(connection: sa.Connection, number: int, model: Model) -> Pred
     monitors = catalog.monitors(connection)
     places = catalog.places(monitors)
     # A station with no coordinates cannot be shown to be far.
-    far = kilometres_away(model, places) > model.reach_km
+    far = least_distances_km(places, model.stations) > model.reach_km
     far &= ~np.isin(places.names, model.stations.names)
     stations = [station for station, is_far in zip(monitors, far, strict=True) if not is_far]
     links = find_links(connection, stations)
@@ -143,12 +143,6 @@ def load_predictor(connection: sa.Connection, number: int, model: Model) -> Pred
     return Predictor(
         number, model, stations, first, last, max(last_pm, default=first), np.array(lasts, np.int64)
     )
-
-
-def kilometres_away(model: Model, places: Places) -> Doubles:
-    """From each place to the nearest station that the model was trained on; NaN if unknown."""
-    nearest: Doubles = np.fmin.reduce(distances_km(places, model.stations), axis=1)
-    return nearest
 
 
 def points_at(latitude: Doubles, longitude: Doubles) -> Places:
