@@ -23,9 +23,11 @@ def least_distances_km(a: Places, b: Places) -> Doubles:
 
 
 def _kilometres(cosine: Doubles) -> Doubles:
-    kilometres: Doubles = EARTH_RADIUS_KM * np.arccos(np.clip(cosine, -1, 1))
+    """In place, since a map's table of distances is large."""
+    kilometres = np.arccos(np.clip(cosine, -1, 1, out=cosine), out=cosine)
+    kilometres *= EARTH_RADIUS_KM
     # The arc cosine's rounding error, a few centimetres, must not decide between equals.
-    return kilometres.round(3)
+    return kilometres.round(3, out=cosine)
 
 
 def _unit_vectors(places: Places) -> Doubles:
@@ -51,9 +53,10 @@ class Neighbours(NamedTuple):
 def nearest(km: Doubles) -> Neighbours:
     """Rank the stations of a [place, station] table of distances. NaN is never near."""
     padded = np.full((len(km), max(km.shape[1], 1)), np.inf, np.float32)
-    padded[:, : km.shape[1]] = np.where(np.isnan(km), np.inf, km)
+    np.copyto(padded[:, : km.shape[1]], km, where=~np.isnan(km))
     # Distances sort as their bits do. With the position in the low half, a quick sort is stable.
-    keys = padded.view(np.int32).astype(np.int64) << 32 | np.arange(padded.shape[1])
+    keys = np.left_shift(padded.view(np.int32), 32, dtype=np.int64)
+    keys |= np.arange(padded.shape[1])
     keys.sort(axis=1)
     order = keys[:, :NEIGHBOURS] & 0xFFFFFFFF
     return Neighbours(order, np.take_along_axis(padded, order, axis=1))

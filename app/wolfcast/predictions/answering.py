@@ -47,8 +47,8 @@ def answer(
     todays = {zone: local_now(zone).toordinal() for zone in set(zones)}
     today = np.array([todays[zone] for zone in zones])
     if isinstance(targets, Places):
-        nearest = np.nan_to_num(distances_km(targets, predictor.places), nan=np.inf).argmin(axis=1)
-        today, last = today[nearest], np.full(len(targets), predictor.last_days.max())
+        today = _nearest_today(targets, predictor.places, today)
+        last = np.full(len(targets), predictor.last_days.max())
     else:
         today, last = today[targets], predictor.last_days[targets]
     panels = stored_panels(connection, predictor, start, end, options)
@@ -69,6 +69,14 @@ def answer(
     elif not panel.forecasts or all(asked.issue_hour == 24 for asked in block.questions):
         block.basis = basis
     return block
+
+
+def _nearest_today(points: Places, stations: Places, today: Indices) -> Indices:
+    """A point has the date of its nearest station. Mostly they agree, which spares the search."""
+    if not np.ptp(today):
+        return np.full(len(points), today[0])
+    nearest: Indices = np.nan_to_num(distances_km(points, stations), nan=np.inf).argmin(axis=1)
+    return today[nearest]
 
 
 def stored_panels(

@@ -8,14 +8,14 @@ import numpy as np
 from wolfcast.inference.features import Columns
 from wolfcast.inference.features.series import measured
 from wolfcast.inference.geography import Neighbours, inverse_square, nearest, weighted_mean
-from wolfcast.inference.panel import Floats
+from wolfcast.inference.panel import Floats, Indices
 from wolfcast.inference.scene import Cells, Scene, derived, read
 from wolfcast.inference.windows import trailing_mean
 
 _KRIGED = 12
 # Variograms that start at a nugget and rise in a straight line, to twice it at these distances.
 _NUGGET_KM = {"sharp": 4.0, "middling": 20.0, "smooth": 80.0}
-_CHUNK = 20_000
+_CHUNK = 1000
 
 
 def surroundings(scene: Scene, cells: Cells) -> Columns:
@@ -26,7 +26,10 @@ def surroundings(scene: Scene, cells: Cells) -> Columns:
     around = Neighbours(around.station[cells.place], around.km[cells.place])
     near = _reporting(around, read(own, around.station, day))
     values = np.where(np.isinf(near.km), np.nan, read(own, near.station, day))
-    weights = {name: _kriging_weights(scene, near, km) for name, km in _NUGGET_KM.items()}
+    distinct, position = _without_repeats(near)
+    weights = {
+        name: _kriging_weights(scene, distinct, km)[position] for name, km in _NUGGET_KM.items()
+    }
 
     def blend(series: Floats, by: Floats) -> Floats:
         blended: Floats = (np.nan_to_num(series) * by).sum(axis=1) + 0 * values[:, 0]
@@ -74,6 +77,13 @@ def _reporting(around: Neighbours, values: Floats) -> Neighbours:
     return Neighbours(
         np.take_along_axis(around.station, order, 1), np.take_along_axis(km, order, 1)
     )
+
+
+def _without_repeats(near: Neighbours) -> tuple[Neighbours, Indices]:
+    """A place's neighbours seldom change overnight. Also, where each cell's are among the rest."""
+    new = np.ones(len(near.km), bool)
+    new[1:] = ((near.station[1:] != near.station[:-1]) | (near.km[1:] != near.km[:-1])).any(axis=1)
+    return Neighbours(near.station[new], near.km[new]), np.cumsum(new) - 1
 
 
 def _kriging_weights(scene: Scene, near: Neighbours, nugget_km: float) -> Floats:
