@@ -5,7 +5,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 SYNC := $(UV) sync --quiet --frozen --inexact --compile-bytecode --python "$(PYTHON)"
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint bench
 .DELETE_ON_ERROR:
 
 install: .venv/installed
@@ -22,6 +22,16 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# `make bench ARGS=--full` runs the peers' whole searches, and `ARGS=serving` one part.
+bench: .venv/installed-dev .tools/peers/installed
+	$(BIN)/python -m benchmarks.speed --peers .tools/peers $(ARGS)
+
+.tools/peers/installed: benchmarks/speed/peers/requirements.txt | $(UV)
+	@echo "Installing the peers into .tools/peers"
+	@"$(PYTHON)" -m venv .tools/peers
+	@.tools/peers/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
 
 $(UV):
 	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \

@@ -33,6 +33,9 @@ def program(name, *folders):
 class Postgres:
     """A cluster of its own, running inside `with`."""
 
+    def __init__(self, fsync=False):
+        self._fsync = "on" if fsync else "off"
+
     def __enter__(self):
         # Debian keeps the server's programs off the PATH.
         self._pg_ctl = program("pg_ctl", *Path("/usr/lib/postgresql").glob("*/bin"))
@@ -52,7 +55,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={self._fsync}"
         self._control("start", "-l", "log", "-o", options)
 
     def stop(self):

@@ -1,0 +1,1 @@
+"""Time Wolfcast beside its peers. docs/speed.md has the method."""
