@@ -13,11 +13,11 @@ from wolfcast.inference.model import Model
 from wolfcast.inference.panel import Indices, Panel, Places
 from wolfcast.inference.question import LOOK_BACK
 from wolfcast.inference.snapshot import fingerprint
-from wolfcast.observations.panels import from_other_sources, load_panel
+from wolfcast.observations.panels import from_other_sources, linked_panel
 from wolfcast.predictions.block import BITS, Block, as_measured
 from wolfcast.predictions.choice import Evidence, Options
 from wolfcast.predictions.predictor import Predictor, points_at
-from wolfcast.stations.clocks import local_now
+from wolfcast.stations.clocks import day_number, local_now
 from wolfcast.variables import POLLUTANTS
 
 # Positions among the panel's stations, or points with no monitor.
@@ -85,17 +85,18 @@ def stored_panels(
     """Load, when first asked, what the answers for those days may read."""
     model = predictor.model
     forecasts = options.kind in (None, "forecast") and "forecast" in model.kinds
+    after = LOOK_BACK if options.kind == "fill" else 0
 
     @cache
     def panels(hour: int) -> Panel:
         # With no weather forecast issued by midnight, there is none by an earlier hour.
         if hour < 24 and not panels(24).forecasts:
             return panels(24)
-        return load_panel(
+        return linked_panel(
             connection,
-            start - timedelta(LOOK_BACK),
-            end + timedelta(LOOK_BACK if options.kind == "fill" else 0),
-            predictor.places.names,
+            predictor.stations,
+            predictor.links,
+            range(day_number(start) - LOOK_BACK, day_number(end) + after + 1),
             hourly=model.hourly and forecasts,
             forecast_hour=hour if forecasts and options.weather in (None, "stored") else None,
         )

@@ -20,7 +20,7 @@ from wolfcast.predictions.tiling import Tiling
 from wolfcast.stations import catalog
 from wolfcast.stations.catalog import Station
 from wolfcast.stations.clocks import day_of
-from wolfcast.stations.links import find_links
+from wolfcast.stations.links import Link, find_links
 from wolfcast.variables import POLLUTANTS
 
 
@@ -31,6 +31,7 @@ class Predictor:
     number: int
     model: Model
     stations: Sequence[Station]
+    links: Sequence[Link]
     # The first and last day of the stations' data, borrowed values and single hours included.
     first_day: date
     last_day: date
@@ -140,8 +141,9 @@ def load_predictor(connection: sa.Connection, number: int, model: Model) -> Pred
     covered = list(coverage(connection, [station.station for station in stations]).values())
     last_pm = [own[name].last for own in covered for name in own.keys() & POLLUTANTS]
     lasts = [max((span.last.toordinal() for span in own.values()), default=0) for own in covered]
+    pm_until = max(last_pm, default=first)
     return Predictor(
-        number, model, stations, first, last, max(last_pm, default=first), np.array(lasts, np.int64)
+        number, model, stations, links, first, last, pm_until, np.array(lasts, np.int64)
     )
 
 
