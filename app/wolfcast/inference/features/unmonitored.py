@@ -41,8 +41,6 @@ def surroundings(scene: Scene, cells: Cells) -> Columns:
     strayed = weighted_mean(np.abs(values - kriged[:, None]), np.abs(middling), axis=1)
     by_distance = weighted_mean(values, inverse_square(near.km), axis=1) - kriged
     columns = {
-        # Kriging is better on the whole, and a little of the other steadies it where it is not.
-        "blend": kriged + by_distance / 4,
         "by_distance": by_distance,
         "wide": weighted_mean(values, np.sqrt(inverse_square(near.km, 10)), axis=1) - kriged,
         "above_usual": kriged - blend(usual, middling),
@@ -62,6 +60,11 @@ def surroundings(scene: Scene, cells: Cells) -> Columns:
             read(lately, near.station, day), inverse_square(near.km, 15), axis=1
         )
         columns[f"silent_{days}"] = everyone - present
+    # Kriging is best on the whole, and a little of the rest steadies it where it is not. Far from
+    # every station, less of the day's departure from the usual is to be believed.
+    remote = np.minimum(near.km[:, 0] / 100, 1)
+    columns["blend"] = kriged + 0.25 * by_distance - 0.15 * remote * columns["above_usual"]
+    columns["blend"] += 0.4 * columns["silent_64"] + 0.15 * columns["silent_4"]
     return {f"{pollutant}:around_{name}": column for name, column in columns.items()}
 
 
