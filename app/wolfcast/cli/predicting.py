@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,14 +10,19 @@ from wolfcast.cli import options
 from wolfcast.cli.options import Json, Url, connect
 from wolfcast.cli.output import print_json, print_table, say
 
+if TYPE_CHECKING:
+    from wolfcast.client import Client
+
+_LONGEST_LEAD = 7
 _NAMED_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
 def predict(
     station: Annotated[str | None, typer.Argument(help="[default: every station]")] = None,
     date: Annotated[
-        str, typer.Option("--date", "--start", help="YYYY-MM-DD, yesterday, today or tomorrow.")
-    ] = "tomorrow",
+        str | None,
+        typer.Option("--date", "--start", help="YYYY-MM-DD, yesterday, today or tomorrow."),
+    ] = None,
     end: Annotated[str | None, typer.Option(help="The last day of a range.")] = None,
     latitude: Annotated[float | None, typer.Option(help="A place, for no station.")] = None,
     longitude: Annotated[float | None, typer.Option(help="Goes with --latitude.")] = None,
@@ -47,8 +52,9 @@ def predict(
         "standard": standard,
         "threshold": threshold,
     }
-    span = query | {"start": _day(date), "end": _day(end or date)}
     with connect(url) as client:
+        date = date or _next_day(client)
+        span = query | {"start": _day(date), "end": _day(end or date)}
         if csv:
             with client.connection.stream("GET", "/predict/series", span | {"format": "csv"}) as r:
                 for chunk in r.iter_bytes():
@@ -91,6 +97,17 @@ def print_predictions(items: Sequence[Mapping[str, Any]]) -> None:
     )
     if any(item["in_sample"] for item in items):
         say("* The model was fitted on this day, so its error here flatters it.")
+
+
+def _next_day(client: "Client") -> str:
+    """Tomorrow, or the day after the data end if no forecast reaches that far."""
+    tomorrow = dt.date.fromisoformat(_day("tomorrow"))
+    ends = [station["last_date"] for station in client.connection.items("/stations", {})]
+    last = dt.date.fromisoformat(max(filter(None, ends), default=str(tomorrow)))
+    if (tomorrow - last).days <= _LONGEST_LEAD:
+        return str(tomorrow)
+    say(f"The data end on {last}, so this is the day after. --date picks another.", err=True)
+    return str(last + dt.timedelta(1))
 
 
 def _day(text: str) -> str:

@@ -26,6 +26,8 @@ class Connection:
     """The address and key come from `WOLFCAST_URL` and `WOLFCAST_API_KEY` unless given."""
 
     def __init__(self, url: str | None, key: str | None) -> None:
+        # The usual local service may have been started a moment ago, so it gets 3.5 s to listen.
+        retries = 0 if url else 4
         url = url or os.environ.get("WOLFCAST_URL") or DEFAULT_URL
         self.url = url if "://" in url else f"http://{url}"
         key = os.environ.get("WOLFCAST_API_KEY") if key is None else key
@@ -33,13 +35,16 @@ class Connection:
             address = httpx.URL(self.url)
         except httpx.InvalidURL as error:
             raise UnreachableError("bad_url", f"{url} is not an address: {error}") from None
+        # Loading the certificates takes longer than most requests, and plain HTTP uses none.
+        verify = address.scheme == "https"
+        local = address.host in ("127.0.0.1", "localhost", "::1")
         self._http = httpx.Client(
             base_url=address,
             headers={b"Authorization": f"Bearer {key.strip()}".encode()} if key else None,
             timeout=_TIMEOUT,
-            # Loading the certificates takes longer than most requests, and plain HTTP uses none.
-            verify=address.scheme == "https",
-            trust_env=address.host not in ("127.0.0.1", "localhost", "::1"),
+            verify=verify,
+            # A transport of its own also keeps a local service from the environment's proxy.
+            transport=httpx.HTTPTransport(verify, retries=retries) if local else None,
         )
 
     def close(self) -> None:

@@ -46,7 +46,7 @@ def test_no_station_means_every_station(wolfcast):
 
 @pytest.mark.parametrize("station", [(), ("SIM01",)])
 def test_a_day_out_of_reach_fails_and_names_the_range(wolfcast, station):
-    assert "2024-07-07" in wolfcast("predict", *station, code=1)
+    assert "2024-07-07" in wolfcast("predict", *station, "--date", "tomorrow", code=1)
 
 
 def test_a_version_is_trained_promoted_rolled_back_and_moved(wolfcast, tmp_path):
