@@ -11,8 +11,8 @@ from wolfcast.api.gate import Gate
 from wolfcast.api.handlers import add_handlers
 from wolfcast.api.metrics import Metrics
 from wolfcast.api.reference import DESCRIPTION, complete_reference
-from wolfcast.forecasts import routes as forecasts
 from wolfcast.dashboard import routes as dashboard
+from wolfcast.forecasts import routes as forecasts
 from wolfcast.jobs import compare, daily, optimize
 from wolfcast.jobs import routes as jobs
 from wolfcast.models import routes as models
