@@ -13,9 +13,9 @@ from wolfcast.jobs.supervisor import supervise
 from wolfcast.settings import Settings
 
 _GRACE_SECONDS = 5
-# How long a busy thread, such as an import's, may keep the interpreter from the event loop. A
-# request waits that long several times over, and Python's own 5 ms would add up to hundreds.
-_SWITCH_SECONDS = 0.0002
+# How long one thread may keep the interpreter from another. Renewing a cached block waits that long
+# after each query and array operation, so Python's own 5 ms would add up to seconds under load.
+_SWITCH_SECONDS = 0.00003
 
 
 def run(settings: Settings, host: str, port: int) -> None:
