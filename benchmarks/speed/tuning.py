@@ -19,11 +19,12 @@ def measure(bench: Bench) -> Iterator[Figure]:
     # As in a job, every fifth block of ten days validates.
     held = day // 10 % 5 == 0
     train, validation = np.flatnonzero((day < 0) & ~held), np.flatnonzero((day < 0) & held)
+    test = np.flatnonzero(day >= 0)
     scaled, observed = tasks.Scaled(rows, train, "default"), rows.y[validation]
     peer = bench.peer(
         "optuna_search", trials=_TRIALS, cores=CORES, x=scaled.x[train], y=scaled.y[train],
         held=scaled.x[validation], observed=observed, centre=scaled.target.centre,
-        scale=scaled.target.scale,
+        scale=scaled.target.scale, test=scaled.x[test], test_observed=rows.y[test],
     )  # fmt: skip
     note = f"to its best, of {duration(peer['seconds'])}"
     recipe = resolve("auto", "default")
@@ -33,3 +34,5 @@ def measure(bench: Bench) -> Iterator[Figure]:
     figure = faster(work, seconds, peer["reached"], _TARGET, note)
     yield figure if error <= peer["rmse"] else figure._replace(ratio="not reached", held=False)
     yield no_worse("… validation RMSE", error, peer["rmse"], whole=True)
+    later = rmse(found.regressor.predict(rows.x[test]), rows.y[test])
+    yield Figure("… RMSE on the year after", f"{later:.1f}", f"{peer['test']:.1f}")

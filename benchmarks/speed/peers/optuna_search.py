@@ -35,6 +35,12 @@ def objective(trial: optuna.Trial, centre: float, scale: float, **arrays: torch.
         fused=True,
     )
     batch = trial.suggest_categorical("batch", [64, 128, 256])
+
+    @torch.no_grad()
+    def rmse(inputs: torch.Tensor, observed: torch.Tensor) -> float:
+        root = centre + scale * network(inputs)[:, 0]
+        return float((root.clamp(min=0) ** 2 - observed).square().mean().sqrt())
+
     errors: list[float] = []
     for epoch in range(EPOCHS):
         network.train()
@@ -43,11 +49,11 @@ def objective(trial: optuna.Trial, centre: float, scale: float, **arrays: torch.
             nn.functional.mse_loss(network(x[rows])[:, 0], y[rows]).backward()
             optimizer.step()
         network.eval()
-        with torch.no_grad():
-            root = centre + scale * network(arrays["held"])[:, 0]
-        errors.append(float((root.clamp(min=0) ** 2 - arrays["observed"]).square().mean().sqrt()))
+        errors.append(rmse(arrays["held"], arrays["observed"]))
         if errors[-1] == min(errors):
-            trial.set_user_attr("best", [errors[-1], time.time()])
+            # The test year is only recorded. Nothing in the search reads it.
+            best = [errors[-1], time.time(), rmse(arrays["test"], arrays["test_observed"])]
+            trial.set_user_attr("best", best)
         trial.report(errors[-1], epoch)
         if trial.should_prune():
             raise optuna.TrialPruned
@@ -89,8 +95,8 @@ def search(
         seconds = time.time() - started
         if any(worker.exitcode for worker in workers):
             raise SystemExit("One of Optuna's processes failed.")
-        rmse, reached = min(trial.user_attrs["best"] for trial in study.trials)
-    return {"rmse": rmse, "reached": reached - started, "seconds": seconds}
+        rmse, reached, test = min(trial.user_attrs["best"] for trial in study.trials)
+    return {"rmse": rmse, "reached": reached - started, "seconds": seconds, "test": test}
 
 
 if __name__ == "__main__":
