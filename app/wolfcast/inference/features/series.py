@@ -29,8 +29,8 @@ def raw_signal(scene: Scene, signal: str, variable: Callable[[str], Floats]) -> 
         return variable(signal)
     angle = np.radians(variable("wind_direction"))
     component = np.sin(angle) if signal == "wind_east" else np.cos(angle)
-    blown: Floats = -component * (variable("wind_speed") if "wind_speed" in scene.inputs else 1)
-    return blown
+    speed = variable("wind_speed") if "wind_speed" in scene.inputs else 1
+    return np.asarray(-component * speed, np.float32)
 
 
 def rescale(signal: str, values: Floats) -> Floats:
