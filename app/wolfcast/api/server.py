@@ -20,8 +20,9 @@ _SWITCH_SECONDS = 0.00003
 
 def run(settings: Settings, host: str, port: int) -> None:
     """Serve until a signal comes."""
+    app = create_app(settings)
     config = uvicorn.Config(
-        create_app(settings),
+        app,
         host,
         port,
         log_config=None,
@@ -32,6 +33,7 @@ def run(settings: Settings, host: str, port: int) -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
     # The modules and routes live for ever, so no collection need stop requests to look them over.
     gc.freeze()
+    threading.Thread(target=app.state.predictions.warm, daemon=True).start()
     server.run()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from threading import Lock
 from typing import Annotated
@@ -12,7 +13,7 @@ import sqlalchemy as sa
 from fastapi import Depends, Request
 from threadpoolctl import threadpool_limits
 
-from wolfcast.errors import NotFoundError
+from wolfcast.errors import NotFoundError, WolfcastError
 from wolfcast.inference.model import Model
 from wolfcast.models import registry
 from wolfcast.predictions.answering import Targets, answer
@@ -160,6 +161,15 @@ class Cache:
             if self._reading is None or self._reading.done():
                 self._reading = self._reader.submit(self.database.revision)
             await asyncio.shield(asyncio.wrap_future(self._reading))
+
+    def warm(self) -> None:
+        """Load the live versions and answer the latest days, which most first requests ask for."""
+        # With no version or no database, the first request will say so.
+        with suppress(WolfcastError, sa.exc.DBAPIError):
+            view = self.view()
+            for predictor in view.predictors(None, None):
+                if predictor.last_days.any():
+                    view.block(predictor, Options(), date.fromordinal(predictor.last_days.max()))
 
     def view(self, *, wait: bool = True) -> View:
         """A view that is no older than the revision, which is read before anything else."""

@@ -72,7 +72,11 @@ def test_the_map_opens_on_old_data_and_follows_the_period_and_the_view(client, p
     page.get_by_label("Standard").select_option("china-2012")
     page.get_by_role("button", name="Show every station").click()
     expect(page.locator(".marker")).to_have_count(4)
-    box = page.locator(".marker").first.bounding_box()
+    # Each frame draws the markers anew, so one is found and measured in a single step.
+    box = page.evaluate("""async () => {
+        await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+        return document.querySelector(".marker").getBoundingClientRect().toJSON();
+    }""")
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(page.get_by_role("heading", level=1)).to_contain_text("Simulated")
     expect(page.get_by_text("Daily limit, 75")).to_be_visible()

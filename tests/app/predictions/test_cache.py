@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 
 from tests.support.asking import ask
 from tests.support.servers import wait_for
-from tests.support.trained import network, upload
+from tests.support.trained import END, network, serve, upload
 from wolfcast.api.application import create_app
 from wolfcast.predictions import tiling
 from wolfcast.predictions.choice import Options
@@ -91,3 +91,13 @@ def test_the_least_recently_used_entry_and_any_failure_are_dropped():
     with pytest.raises(ZeroDivisionError):
         memo.get("d", lambda: 1 / 0)
     assert memo.get("d", lambda: "mended") == "mended"
+
+
+def test_warming_readies_the_latest_days_and_needs_no_model(client):
+    cache = client.app.state.predictions
+    cache.warm()
+    serve(client)
+    cache.warm()
+    view = cache.view()
+    (predictor,) = view.predictors(None, None, wait=False)
+    assert not view.block(predictor, Options(), END, wait=False).unanswered.all()

@@ -60,7 +60,14 @@ def plan(panel: Panel, order: Order) -> dict[str, float]:
     forecasts = ["next-day", "week"] + ["next-day-early"] * scene.hourly
     if weather_signals(scene):
         forecasts += [name + WITH_WEATHER for name in forecasts]
-    return dict.fromkeys([*satellite, *from_others, *from_itself, *forecasts], 1.0)
+    return {name: _cost(name) for name in [*satellite, *from_others, *from_itself, *forecasts]}
+
+
+def _cost(head: str) -> float:
+    """Roughly by its number of inputs. The costliest go first, so that workers end together."""
+    if head.endswith(WITH_WEATHER):
+        return 1.5
+    return {"satellite": 1.3, "fill": 1.2, "estimate": 1.1, "place": 0.3}.get(head, 1.0)
 
 
 def fit_part(panel: Panel, order: Order, name: str, watcher: Watcher) -> bytes:
