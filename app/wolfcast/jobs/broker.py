@@ -101,5 +101,8 @@ def _celery_app(url: str) -> Any:
             "socket_timeout": 3,
             "socket_keepalive": True,
             "health_check_interval": 10,
+            # Else acknowledging is a call to Redis, and after one that fails the worker takes no
+            # further message, even once Redis is back.
+            "ack_emulation": False,
         }
     return app

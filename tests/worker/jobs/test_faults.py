@@ -5,6 +5,7 @@ Each job must register one version, whose weights equal those of an undisturbed 
 
 import os
 import signal
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -112,6 +113,17 @@ def test_a_job_submitted_with_redis_down_runs_when_it_is_back(site):
         job = site.client.optimize(**SEARCH)
         assert job["state"] == "queued"
         assert site.client.predict("SIM01", "2024-12-01")["predictions"]
+    finally:
+        site.redis.start()
+    assert site.finish(job) == site.undisturbed
+
+
+def test_a_part_that_ends_with_redis_down_does_not_deafen_its_worker(site):
+    job = site.start_job()
+    site.redis.stop()
+    try:
+        wait_for(lambda: logged(site.log, "part_ended", job_id=job["id"], part="paper"))
+        time.sleep(0.5)
     finally:
         site.redis.start()
     assert site.finish(job) == site.undisturbed
