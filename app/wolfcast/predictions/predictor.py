@@ -103,12 +103,12 @@ class Predictor:
         if not self.last_days.any():
             return InvalidError(
                 "nothing_to_go_on",
-                f"There is nothing to base a {asked} on {days}: no station within the "
+                f"There is nothing to go on for a {asked} {days}: no station within the "
                 "version's reach has data. Import some with POST /observations.",
             )
         return InvalidError(
             "nothing_to_go_on",
-            f"There is nothing to base a {asked} on {days}. The stored data reach from {first} "
+            f"There is nothing to go on for a {asked} {days}. The stored data reach from {first} "
             f"to {last} for this question, gaps in its inputs aside. Ask within that range, or "
             "import more observations.",
             answerable={"start": first.isoformat(), "end": last.isoformat()},
