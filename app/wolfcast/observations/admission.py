@@ -83,4 +83,6 @@ def _note_gaps(stations: Sequence[Station], report: ImportReport) -> None:
         )
     level = [s.station for s in stations if s.role == "monitor" and s.elevation_m is None]
     if level and SEA_LEVEL_PRESSURE in report.variables:
-        add_notice(report, f"Pressure stays at sea level until {some_of(level)} has `elevation_m`.")
+        add_notice(
+            report, f"With no `elevation_m`, pressure at {some_of(level)} may stay at sea level."
+        )

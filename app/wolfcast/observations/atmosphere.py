@@ -5,6 +5,8 @@ import numpy as np
 from wolfcast.inference.panel import Doubles, Floats
 
 SEA_LEVEL_PRESSURE = "sea_level_pressure"
+# Coverage counts either kind as `pressure`, and what was not reduced to sea level also as this.
+SURFACE_PRESSURE = "surface_pressure"
 # The Magnus formula over water, with the constants of Alduchov and Eskridge (1996).
 _MAGNUS, _MAGNUS_CELSIUS = 17.625, 243.04
 # The standard atmosphere: its lapse rate in K/m, and g / (R × lapse rate) for dry air.

@@ -1,12 +1,13 @@
 """Fill what a monitor did not measure from the sites that lend to it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from wolfcast.inference.panel import Indices
 from wolfcast.observations.atmosphere import SEA_LEVEL_PRESSURE, pressure_at
+from wolfcast.observations.datum import Datums
 from wolfcast.observations.grids import Cells, empty
 from wolfcast.stations.catalog import Station
 from wolfcast.stations.links import FOREVER, Link, kind_of
@@ -35,21 +36,31 @@ class Borrowing:
         self._rounds = [(kind, np.array(pairs).T) for (kind, _), pairs in sorted(rounds.items())]
 
     def merge(
-        self, stored: Mapping[str, Cells], days: range, modelled: Indices
+        self,
+        stored: Mapping[str, Cells],
+        days: range,
+        modelled: Indices,
+        datums: Callable[[], Datums],
     ) -> dict[str, Cells]:
         """From [site, day, step] to [station, day, step], leaving out variables with no value.
 
         Measured goes before modelled; within each, a station's own values go before the nearest's.
         """
+
+        def offered(name: str, lenders: Indices, rows: Indices) -> Cells:
+            if name != "pressure":
+                return stored[name][lenders]
+            return self._pressure(stored, days, lenders, Datums(*(part[rows] for part in datums())))
+
         merged = {}
         for name in VARIABLES:
             if name not in stored and (name != "pressure" or SEA_LEVEL_PRESSURE not in stored):
                 continue
-            cells = self._offered(stored, name, self._own, self._own)
+            cells = offered(name, self._own, np.arange(len(self._own)))
             for kind, (rows, lenders, until) in self._rounds:
                 if kind != kind_of(name):
                     continue
-                have, offer = cells[rows], self._offered(stored, name, lenders, self._own[rows])
+                have, offer = cells[rows], offered(name, lenders, rows)
                 better = np.isin(have["feed"], modelled) & ~np.isin(offer["feed"], modelled)
                 take = (np.isnan(have["value"]) | better) & ~np.isnan(offer["value"])
                 if (until < FOREVER).any():
@@ -60,20 +71,23 @@ class Borrowing:
                 merged[name] = cells
         return merged
 
-    def _offered(
-        self, stored: Mapping[str, Cells], name: str, lenders: Indices, borrowers: Indices
+    def _pressure(
+        self, stored: Mapping[str, Cells], days: range, lenders: Indices, datums: Datums
     ) -> Cells:
-        if name != "pressure":
-            return stored[name][lenders]
+        """Each lender's pressure, of either kind, at its borrower's datum."""
         shape = (len(lenders), *next(iter(stored.values())).shape[1:])
         cells, sea_level, air = (
             stored[part][lenders] if part in stored else empty(*shape)
-            for part in (name, SEA_LEVEL_PRESSURE, "temperature")
+            for part in ("pressure", SEA_LEVEL_PRESSURE, "temperature")
         )
         # Where one height is unknown the two are taken as level; where both are, as at sea level.
-        source, target = self._heights[lenders], self._heights[borrowers]
-        target = np.nan_to_num(np.where(np.isnan(target), source, target))[:, None, None]
-        source = np.where(np.isnan(source)[:, None, None], target, source[:, None, None])
+        own = self._heights[lenders]
+        height = np.where(np.isnan(datums.height) & ~datums.sea_level, own, datums.height)
+        target = np.nan_to_num(height)[:, None, None]
+        source = np.where(np.isnan(own)[:, None, None], target, own[:, None, None])
+        late = np.arange(days.start, days.stop) >= datums.unmatched_from[:, None]
+        unmatched = np.isnan(height)[:, None] & late
+        cells[unmatched & ~np.isnan(own)[:, None]] = sea_level[unmatched] = empty(1)
         if (source != target).any():
             cells["value"] = pressure_at(target, cells["value"], source, air["value"])
         if SEA_LEVEL_PRESSURE in stored:

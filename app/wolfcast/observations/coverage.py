@@ -8,7 +8,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from wolfcast.observations import grids
-from wolfcast.observations.atmosphere import SEA_LEVEL_PRESSURE
+from wolfcast.observations.atmosphere import SEA_LEVEL_PRESSURE, SURFACE_PRESSURE
 from wolfcast.stations import catalog
 from wolfcast.stations.clocks import day_of
 from wolfcast.store import observations as tables
@@ -53,6 +53,8 @@ def coverage(
 def recount(connection: sa.Connection, patched: grids.Patched) -> None:
     """Bring the coverage of changed blocks of days up to date."""
     held = dict(patched.held)
+    if "pressure" in held:
+        held[SURFACE_PRESSURE] = held["pressure"]
     if SEA_LEVEL_PRESSURE in held:
         held["pressure"] = held.pop(SEA_LEVEL_PRESSURE) | held.get("pressure", False)
     sites, blocks = patched.owner.tolist(), patched.block.tolist()

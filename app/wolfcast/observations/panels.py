@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
+from functools import cache
 
 import numpy as np
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 from wolfcast.inference.panel import Floats, Mask, Panel
 from wolfcast.observations import grids
 from wolfcast.observations.borrowing import Borrowing
+from wolfcast.observations.datum import find_datums
 from wolfcast.observations.forecasts import read_forecasts
 from wolfcast.observations.grids import DAYS, HOURS, Cells, Grid
 from wolfcast.stations import catalog
@@ -131,6 +133,7 @@ class _Window:
     ) -> None:
         self._connection, self._days = connection, days
         self._borrowing = Borrowing(stations, [link for link in links if link.until > days.start])
+        self._datums = cache(lambda: find_datums(connection, stations, links))
         query = sa.select(feeds.c.id, feeds.c.source, feeds.c.quality).where(
             among(feeds.c.site_id, self._borrowing.ids), feeds.c.issued_at.is_(None)
         )
@@ -140,11 +143,11 @@ class _Window:
 
     def cells(self, grid: Grid) -> dict[str, Cells]:
         stored = grids.read(self._connection, grid, self._borrowing.ids, self._days)
-        return self._borrowing.merge(stored, self._days, self._modelled)
+        return self._borrowing.merge(stored, self._days, self._modelled, self._datums)
 
     def forecasts(self, hour: int) -> dict[str, Cells]:
         issued = read_forecasts(self._connection, self._borrowing.sites, self._days, hour)
-        return self._borrowing.merge(issued, self._days, self._modelled)
+        return self._borrowing.merge(issued, self._days, self._modelled, self._datums)
 
     def sources_in(self, cells: Cells) -> tuple[str, ...]:
         used = np.flatnonzero(np.bincount(cells["feed"].ravel())).tolist()

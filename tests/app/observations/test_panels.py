@@ -77,6 +77,35 @@ def test_pressure_comes_to_the_monitor_s_height(network):
     assert found == pytest.approx([954.61, 954.61, 947.53], abs=0.05)
 
 
+@pytest.mark.parametrize(
+    ("near", "first", "expected"),
+    [
+        ({"elevation_m": 500.0}, {"pressure": 954.61}, 954.61),
+        ({}, {"sea_level_pressure": 1013.25}, 1013.25),
+    ],
+)
+def test_with_no_height_later_pressure_agrees_with_the_first(database, near, first, expected):
+    add_site(database, latitude=40.0, longitude=116.0)
+    add_site(database, "near", role="weather", latitude=40.1, longitude=116.0, **near)
+    add_site(database, "hill", role="weather", latitude=40.01, longitude=116.0, elevation_m=1000.0)
+    put(database, batch(DAY, station="near", **first))
+    put(database, batch("2024-01-11", station="hill", pressure=898.75))
+    put(database, batch("2024-01-12", sea_level_pressure=1013.25))
+    assert list(days(database, "pressure").values()) == pytest.approx([expected] * 3, abs=0.05)
+    alone = panel(database, "2024-01-11", "2024-01-11").daily["pressure"]
+    assert alone.item() == pytest.approx(expected, abs=0.05)
+
+
+def test_sea_level_pressure_fills_no_gap_in_that_of_an_unknown_height(database):
+    add_site(database, latitude=40.0, longitude=116.0)
+    add_site(database, "near", role="weather", latitude=40.1, longitude=116.0)
+    put(database, batch(DAY, 3, pressure=[898.75, NAN, 898.75]))
+    put(database, batch(DAY, 3, station="near", sea_level_pressure=1013.25))
+    assert days(database, "pressure") == {DAY: 898.75, "2024-01-12": 898.75}
+    add_site(database, elevation_m=1000.0)
+    assert list(days(database, "pressure").values()) == pytest.approx([898.75] * 3, abs=0.05)
+
+
 @pytest.mark.both_stores
 def test_each_lead_sees_the_latest_forecast_issued_by_its_hour(network):
     for day, hour, value in [(9, 18, 3.0), (7, 6, 1.0), (9, 6, 2.0), (10, 6, 4.0)]:
