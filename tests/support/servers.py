@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -61,6 +63,21 @@ class Postgres:
     def stop(self):
         """As a crash would: at once, with no checkpoint."""
         self._control("stop", "-m", "immediate")
+
+    @contextmanager
+    def frozen(self):
+        """Its ports stay open, and none of its processes answers."""
+        head = (self.folder / "data/postmaster.pid").read_text().split()[0]
+        children = Path(f"/proc/{head}/task/{head}/children")
+        os.kill(int(head), signal.SIGSTOP)
+        others = children.read_text().split()
+        try:
+            for pid in others:
+                os.kill(int(pid), signal.SIGSTOP)
+            yield
+        finally:
+            for pid in (*others, head):
+                os.kill(int(pid), signal.SIGCONT)
 
     def url(self, name="postgres"):
         return f"postgresql://wolfcast@127.0.0.1:{self.port}/{name}"

@@ -25,6 +25,7 @@ from wolfcast.predictions.cache import Cache
 from wolfcast.settings import Settings
 from wolfcast.stations import routes as stations
 from wolfcast.store.database import Database
+from wolfcast.web.pulse import Pulse
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -41,6 +42,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.settings = settings
     app.state.database = Database(settings)
+    app.state.pulse = Pulse(app.state.database)
     app.state.predictions = Cache(app.state.database)
     app.state.metrics = Metrics(app.state.database)
     app.state.access = Access(settings)

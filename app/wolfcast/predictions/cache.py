@@ -1,8 +1,6 @@
 """What a process remembers between requests, and how it knows that it still holds."""
 
-import asyncio
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from threading import Lock
@@ -27,6 +25,7 @@ from wolfcast.stations.clocks import zone
 from wolfcast.store.database import Database
 from wolfcast.store.models import models
 from wolfcast.variables import POLLUTANTS
+from wolfcast.web.dependencies import DatabaseDep
 
 _KEPT_BLOCKS = 200
 _KEPT_MODELS = 8
@@ -150,17 +149,8 @@ class Cache:
         # Two, so that a request that began before a change cannot push out the new view.
         self._views: Memo[View] = Memo(2)
         self._expired_at = 0.0
-        self._reader = ThreadPoolExecutor(1)
-        self._reading: Future[int] | None = None
         # Blocks are computed side by side; threads inside BLAS would only fight them for cores.
         threadpool_limits(1, "blas")
-
-    async def catch_up(self) -> None:
-        """Read the revision if it is due, in one query for all the requests that wait for it."""
-        if self.database.recent_revision() is None:
-            if self._reading is None or self._reading.done():
-                self._reading = self._reader.submit(self.database.revision)
-            await asyncio.shield(asyncio.wrap_future(self._reading))
 
     def warm(self) -> None:
         """Load the live versions and answer the latest days, which most first requests ask for."""
@@ -189,7 +179,7 @@ def _next_midnight(name: str | None) -> float:
     return (now + timedelta(1)).replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
 
 
-def _view(request: Request) -> View:
+def _view(request: Request, _: DatabaseDep) -> View:
     cache: Cache = request.app.state.predictions
     return cache.view()
 

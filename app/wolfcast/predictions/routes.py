@@ -45,7 +45,7 @@ class _CachedRoute(APIRoute):
             try:
                 text = request.scope["query_string"].decode("latin-1")
                 query = DayQuery.model_validate(dict(parse_qsl(text, keep_blank_values=True)))
-                await state.predictions.catch_up()
+                await state.pulse.check()
                 view = state.predictions.view(wait=False)
                 yardstick = yardstick_for(query, state.settings)
                 return json_response(predict_day(view, query, yardstick, wait=False))

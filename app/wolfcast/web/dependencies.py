@@ -10,6 +10,7 @@ from wolfcast.store.database import Database
 
 # These are coroutines so that FastAPI does not send them to its thread pool.
 async def _database(request: Request) -> Database:
+    await request.app.state.pulse.check()
     database: Database = request.app.state.database
     return database
 

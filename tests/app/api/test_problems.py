@@ -5,6 +5,7 @@ import sqlalchemy as sa
 
 from tests.support.servers import Postgres
 from wolfcast.store.migrate import migrate
+from wolfcast.web import pulse
 
 JOB = "/jobs/optimize"
 
@@ -95,6 +96,18 @@ def test_a_fault_of_ours_shows_no_internals(client):
     reply = client.get("/faulty")
     assert problem(reply) == (500, "internal_error")
     assert "nowhere" not in reply.text
+
+
+def test_a_frozen_postgres_holds_no_caller(client_with, monkeypatch):
+    with Postgres() as postgres:
+        client = client_with(database_url=postgres.url())
+        migrate(client.app.state.database)
+        assert client.post("/stations", json={"station": "A"}).is_success
+        with postgres.frozen(), monkeypatch.context() as patch:
+            patch.setattr(pulse, "PATIENCE_SECONDS", 0.1)
+            for path in ("/stations", "/ready", "/predict?station=A&date=2024-01-01", "/filled"):
+                assert problem(client.get(path)) == (503, "database_unavailable")
+        assert client.get("/stations/A").is_success
 
 
 def test_postgres_down_and_back(client_with):
