@@ -58,10 +58,21 @@ def _clear(connection: sa.Connection) -> int:
     if schema is None:
         return 0
     tables = tables_of(schema)
+    # First without the lock, which would stop a service that is using the store.
+    _require_empty(connection, tables)
     if connection.dialect.name == "postgresql":
-        # Or a row that was stored after the look below would be dropped with its table.
+        # Or a row that was stored since would be dropped with its table.
         names = map(connection.dialect.identifier_preparer.quote, tables)
         connection.exec_driver_sql(f"LOCK TABLE {', '.join(names)}")
+        _require_empty(connection, tables)
+    seen: int = connection.execute(sa.select(revision.c.number)).scalar_one()
+    for table in reversed(tables.values()):
+        table.drop(connection)
+    connection.exec_driver_sql("DROP TABLE alembic_version")
+    return seen
+
+
+def _require_empty(connection: sa.Connection, tables: dict[str, sa.Table]) -> None:
     for name, table in tables.items():
         if name != revision.name and connection.scalar(sa.exists().select_from(table).select()):
             raise ConflictError(
@@ -69,11 +80,6 @@ def _clear(connection: sa.Connection) -> int:
                 f"The store is not empty (it has {name}), and was left as it is. Name a new one "
                 "in WOLFCAST_DATA_DIR or WOLFCAST_DATABASE_URL.",
             )
-    seen: int = connection.execute(sa.select(revision.c.number)).scalar_one()
-    for table in reversed(tables.values()):
-        table.drop(connection)
-    connection.exec_driver_sql("DROP TABLE alembic_version")
-    return seen
 
 
 def _fill(connection: sa.Connection, header: Header, file: gzip.GzipFile) -> None:

@@ -47,14 +47,14 @@ def save(database: Database, output: IO[bytes]) -> Header:
                 query = select_rows(table).execution_options(yield_per=_fetch(connection, table))
                 for rows in connection.execute(query).partitions():
                     file.write(b"".join(adapter.dump_json(tuple(row)) + b"\n" for row in rows))
+    output.flush()
     return header
 
 
 @contextmanager
 def new_file(path: Path) -> Iterator[IO[bytes]]:
     """A file that gets its name only once it is whole and on the disk."""
-    if path.exists():
-        raise ConflictError("file_exists", f"{path} exists. A backup needs the name of a new file.")
+    _require_new(path)
     if not path.parent.is_dir():
         raise NotFoundError("no_folder", f"There is no folder {path.parent}.")
     with tempfile.TemporaryDirectory(prefix=".wolfcast-", dir=path.parent) as folder:
@@ -64,7 +64,14 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        # Another backup may have taken the name meanwhile.
+        _require_new(path)
         partial.replace(path)
+
+
+def _require_new(path: Path) -> None:
+    if path.exists():
+        raise ConflictError("file_exists", f"{path} exists. A backup needs the name of a new file.")
 
 
 def _contents(connection: sa.Connection, table: sa.Table) -> Contents:

@@ -111,6 +111,17 @@ def test_a_store_that_holds_anything_is_left_alone(client, database):
     assert rows(database) == before
 
 
+@pytest.mark.parametrize("store", ["postgres"])
+def test_a_store_in_use_is_refused_without_waiting_for_its_readers(client, database, postgres_url):
+    client.post("/stations", json={"station": "A"})
+    # A lock that is only waited for already holds up every later request.
+    impatient = Database(Settings(database_url=f"{postgres_url}?options=-c%20lock_timeout%3D1"))
+    with database.read() as reader:
+        reader.exec_driver_sql("SELECT * FROM sites")
+        assert refusal(impatient, (LATEST / "backup.gz").read_bytes()) == "store_not_empty"
+    impatient.engine.dispose()
+
+
 @pytest.mark.both_stores
 def test_another_programs_table_is_neither_saved_nor_dropped(database):
     with database.write() as connection:
@@ -175,6 +186,21 @@ def test_a_backup_that_breaks_off_leaves_no_file(tmp_path):
         file.write(b"half")
         raise OSError("full")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_file_that_appears_during_a_backup_is_not_replaced(tmp_path):
+    path = tmp_path / "backup.gz"
+    with pytest.raises(WolfcastError, match="exists"), new_file(path) as file:
+        file.write(b"ours")
+        path.write_bytes(b"theirs")
+    assert [found.read_bytes() for found in tmp_path.iterdir()] == [b"theirs"]
+
+
+def test_a_backup_is_not_done_while_its_end_is_in_a_buffer(database):
+    disk = io.BytesIO()
+    with io.BufferedWriter(disk) as output:
+        save(database, output)
+        assert b"wolfcast_backup" in gzip.decompress(disk.getvalue())
 
 
 def test_the_commands_with_files_and_pipes(tmp_path):
