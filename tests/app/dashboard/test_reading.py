@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.jobs import drain
+from tests.support.stores import restore_kept
 from tests.support.trained import END, install, network, serve, trained, upload
 from wolfcast.forecasts import record
 
@@ -186,3 +187,46 @@ def test_the_record_shows_its_flags_and_the_cycle_adds_to_it(client, database, s
     expect(page.get_by_text("Succeeded", exact=True)).to_be_visible()
     page.get_by_role("link", name="See the forecasts").click()
     expect(issued).to_be_visible()
+
+
+def test_the_dates_above_the_scores_are_those_that_were_scored(client, page):
+    restore_kept(client.app.state.database)
+    page.goto("/#/forecasts")
+    expect(page.get_by_label("From")).not_to_be_empty()
+    page.get_by_label("To", exact=True).fill("2020-03-31")
+    expect(page.get_by_text("No forecast is for a day in 1 Mar 2020 – 31 Mar 2020")).to_be_visible()
+    assert page.get_by_label("From").input_value() == "2020-03-01"
+
+
+def test_the_mean_of_a_period_that_the_record_does_not_fill_says_so(client, page):
+    upload(client, *network())
+    page.goto("/#/map?span=season")
+    partial = page.get_by_text("Measurements cover only")
+    expect(partial).to_contain_text("1 Dec 2024 – 31 Dec 2024")
+    page.get_by_role("button", name="Earlier").click()
+    expect(page.get_by_role("heading", name="mean of 1 Sep")).to_be_visible()
+    expect(partial).to_be_hidden()
+
+
+def test_a_station_that_never_measured_a_pollutant_is_not_called_complete(client, page):
+    serve(client).post("/observations", json={"station": "new", "date": "2025-02-01", "pm10": 9})
+    page.goto("/#/stations/show?id=new&pollutant=pm25")
+    expect(page.get_by_role("heading", name="Gaps in PM2.5")).to_be_visible()
+    assert page.get_by_text("This station has not measured it.").is_visible()
+
+
+def test_a_prediction_that_the_version_lacks_gives_way_to_the_one_shown_as_chosen(client, page):
+    upload(client, *network())
+    install(client, trained(preset="paper"))
+    page.goto("/#/stations/show?id=SIM01&question=lead-2")
+    expect(page.get_by_label("Prediction")).to_have_value("best")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    assert page.get_by_text("By version 1").is_visible()
+
+
+@pytest.mark.parametrize(
+    ("address", "title"), [("#/", "Welcome to Wolfcast"), ("#//", "No such page")]
+)
+def test_a_mistyped_address_still_gives_a_page(page, address, title):
+    page.goto(f"/{address}")
+    expect(page.get_by_role("heading", level=1)).to_have_text(title)

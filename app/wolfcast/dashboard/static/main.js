@@ -20,17 +20,21 @@ const PAGES = new Map([
 const main = document.querySelector("main");
 let visit = new AbortController();
 
+function address() {
+  const [, path, search] = location.hash.match(/^#?\/?([^?]*)(.*)/);
+  return { path: path || "map", query: new URLSearchParams(search) };
+}
+
 async function show() {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const address = new URL(location.hash.slice(1) || "/map", location.origin);
-  const path = address.pathname.slice(1);
+  const { path, query } = address();
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#/${path.split("/")[0]}` ? "page" : null;
   }
   main.ariaBusy = "true";
-  const content = await build(path, address.searchParams, signal).catch((error) => {
+  const content = await build(path, query, signal).catch((error) => {
     if (error.status === 401) return keyPage(show, storedKey() ? "That key is wrong." : "");
     return [h("h1", {}, "This page cannot be shown"), failure(error, show)];
   });
@@ -49,12 +53,17 @@ async function build(path, query, signal) {
   }
   const [{ page }, service] = await Promise.all([PAGES.get(path)(), refreshLabels()]);
 
+  // A page stays in view until the next has loaded, and its requests can outlast it.
+  const left = () => address().path !== path;
+  const reload = () => left() || show();
+
   // A page's choices live in its address, so that it can be reloaded or passed on.
   function remember(choices) {
+    if (left()) return;
     for (const [name, value] of Object.entries(choices)) query.set(name, value);
     history.replaceState(null, "", `#/${path}?${query}`);
   }
-  return page({ query, remember, service, signal, reload: show, refreshLabels });
+  return page({ query, remember, service, signal, reload, refreshLabels });
 }
 
 /** Mark the frame of every page as simulated or read-only. Gives what GET /service said. */

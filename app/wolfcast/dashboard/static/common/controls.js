@@ -1,6 +1,6 @@
 // Form controls, headings and links that several pages use.
 
-import { request, storedKey, withQuery } from "./api.js";
+import { post, request, storedKey, withQuery } from "./api.js";
 import { h } from "./dom.js";
 import { variable } from "./format.js";
 import { failure } from "./states.js";
@@ -91,6 +91,13 @@ export const stationAddress = (station, choices) =>
   withQuery("#/stations/show", { id: station, ...choices });
 
 export const jobAddress = (id) => withQuery("#/jobs/show", { id });
+
+/** Submit a job and open its page, unless the user has gone elsewhere by then. */
+export async function startJob(path, body) {
+  const from = location.hash;
+  const { id } = await post(path, { body });
+  if (location.hash === from) location.hash = jobAddress(id);
+}
 
 /** A link to a file of the API. A link cannot carry the key, so with one the file is fetched. */
 export function fileLink(label, path, query, filename) {

@@ -1,15 +1,15 @@
 // The record of issued forecasts: its flags, its scores, and each day's issue.
 
-import { all, get, post } from "../common/api.js";
+import { all, get } from "../common/api.js";
 import {
   button,
   field,
   fileLink,
   heading,
-  jobAddress,
   oneOf,
   pollutantField,
   select,
+  startJob,
   toolCard,
 } from "../common/controls.js";
 import { validDay } from "../common/dates.js";
@@ -62,7 +62,8 @@ export async function page({ query, remember, service, signal, reload }) {
     const asked = { pollutant, by: choices.by, start: choices.start, end: choices.end };
     const found = await get("verification", { ...asked, limit: MOST_SCORES }, signal);
     fill(flagged, flags(found));
-    for (const name of ["start", "end"]) inputs[name].value ||= found[name];
+    // An end that was not chosen follows the other.
+    for (const name of ["start", "end"]) if (!choices[name]) inputs[name].value = found[name];
     if (!found.items.length)
       return nothing(
         `No forecast is for a day in ${format.days(found.start, found.end)}. Choose other days, or come back once they have been measured.`,
@@ -113,13 +114,11 @@ export async function page({ query, remember, service, signal, reload }) {
     end: dayInput("end"),
     issued_on: dayInput("issued_on"),
   };
-  const issue = async () =>
-    (location.hash = jobAddress((await post("jobs/cycle", { body: {} })).id));
   const top = heading(
     "Forecasts",
     about,
     pollutantField(pollutants, pollutant, (name) => reload(remember({ pollutant: name }))),
-    service.may_write && button("Run the daily cycle now", issue),
+    service.may_write && button("Run the daily cycle now", () => startJob("jobs/cycle", {})),
   );
 
   loadScores();

@@ -1,7 +1,6 @@
 // Start a training job or a comparison.
 
-import { post } from "../common/api.js";
-import { field, form, jobAddress, pollutantField, select } from "../common/controls.js";
+import { field, form, pollutantField, select, startJob } from "../common/controls.js";
 import { h } from "../common/dom.js";
 
 const PROMOTIONS = [
@@ -64,7 +63,7 @@ function jobForm(path, action, pollutants, main, further, extra) {
     for (const [name, [, { value, type }, parse]] of Object.entries({ ...main, ...further })) {
       if (value.trim()) body[name] = (parse ?? (type === "number" ? Number : String))(value);
     }
-    location.hash = jobAddress((await post(path, { body })).id);
+    await startJob(path, body);
   }
   return form(
     start,

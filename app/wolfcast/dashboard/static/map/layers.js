@@ -4,10 +4,10 @@
 
 import { all, get } from "../common/api.js";
 import { button } from "../common/controls.js";
-import { addDays, dayNumber } from "../common/dates.js";
+import { addDays, dayNumber, earliest, latest } from "../common/dates.js";
 import { h } from "../common/dom.js";
 import * as format from "../common/format.js";
-import { colourOf } from "../common/network.js";
+import { colourOf, measuredDays } from "../common/network.js";
 import { note } from "../common/states.js";
 import { bandsOf, rangeOf } from "./surface.js";
 
@@ -33,8 +33,13 @@ export async function measuredLayer(shown, signal) {
   }
   // The old figures go at once, so that they never stand under the new title.
   show(new Map());
-  const { items } = await get("means", { ...asked(shown), ...picker.period() }, signal);
+  const { start, end } = picker.period();
+  const { items } = await get("means", { ...asked(shown), start, end }, signal);
   show(new Map(items.map(reading)));
+  const { first, last } = measuredDays(shown.stations, shown.pollutant);
+  if (!items.length || (first <= start && end <= last)) return null;
+  const covered = format.days(latest([start, first]), earliest([end, last]));
+  return caption(`Measurements cover only ${covered}. Means leave out the days with no value.`);
 }
 
 export async function surfaceLayer(shown, signal) {

@@ -53,7 +53,8 @@ export function coverageCard(station, days) {
 }
 
 /** `show(day)` moves the chart to a gap. */
-export function gapList(gaps, show) {
+export function gapList(measured, gaps, show) {
+  if (!measured.size) return h("p", { class: "muted" }, "This station has not measured it.");
   if (!gaps.length) return h("p", { class: "muted" }, "Every day was measured.");
   const length = ([from, to]) => to - from + 1;
   const open = ([from, to]) =>

@@ -84,10 +84,15 @@ export async function page({ query, remember, signal, reload }) {
   const gaps = gapsIn(measured, first, network.last);
   const horizon = addDays(network.last, forecasts ? 7 : 0);
   const silent = addDays(station.last_date ?? horizon, 60) < network.last;
+  const questions = new Map(
+    [...QUESTIONS]
+      .filter(([, [{ kind }]]) => !kind || version?.kinds.includes(kind))
+      .map(([value, [, name]]) => [value, name]),
+  );
   const choices = {
     end: validDay(query.get("end")) ?? (silent ? addDays(station.last_date, 7) : horizon),
     days: oneOf([USUAL_LENGTH, ...LENGTHS.keys()], query.get("days")),
-    question: oneOf([...QUESTIONS.keys()], query.get("question")),
+    question: oneOf([...questions.keys()], query.get("question")),
   };
 
   const predict = seriesAskedOnce(signal);
@@ -131,14 +136,11 @@ export async function page({ query, remember, signal, reload }) {
   const showUntil = (day) =>
     choose({ end: latest([first, earliest([day, horizon])]), days: bounded() });
   const length = select([...LENGTHS], choices.days, (days) => choose({ days }));
-  const questions = [...QUESTIONS]
-    .filter(([, [{ kind }]]) => !kind || version?.kinds.includes(kind))
-    .map(([value, [, name]]) => [value, name]);
   const controls = [
     version &&
       field(
         "Prediction",
-        select(questions, choices.question, (question) => choose({ question })),
+        select([...questions], choices.question, (question) => choose({ question })),
       ),
     h(
       "div",
@@ -167,7 +169,7 @@ export async function page({ query, remember, signal, reload }) {
       "div",
       { class: "columns" },
       station.first_date && coverageCard(station, days),
-      card(`Gaps in ${format.variable(pollutant)}`, gapList(gaps, showGap)),
+      card(`Gaps in ${format.variable(pollutant)}`, gapList(measured, gaps, showGap)),
     ),
   ];
 }
