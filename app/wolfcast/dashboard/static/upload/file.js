@@ -1,6 +1,6 @@
 // One chosen file: its preview, its options, and storing it.
 
-import { post } from "../common/api.js";
+import { Problem, post } from "../common/api.js";
 import { badge, button } from "../common/controls.js";
 import { fill, h } from "../common/dom.js";
 import { failure } from "../common/states.js";
@@ -18,8 +18,19 @@ const STATES = {
 // As `wolfcast import` knows them.
 const STATION_LIST = /^(stations|sites)(\.|$)/i;
 
+/** Sending a file that the browser cannot read fails just as if the service were away. */
+async function requireReadable(file) {
+  try {
+    await file.slice(0, 1).arrayBuffer();
+  } catch {
+    const detail = "It is a folder, or has changed since it was chosen. Choose the file again.";
+    throw new Problem({ status: 400, detail });
+  }
+}
+
 /** `changed()` follows each change of `state`, and `stored()` the file's import. */
 export function chosenFile(file, { changed, stored }) {
+  const routeByName = STATION_LIST.test(file.name) ? "stations" : "observations";
   const status = h("span", { role: "status" });
   const body = h("div", { class: "stack" });
   const options = optionsForm(preview, () => enter("edited"));
@@ -42,7 +53,7 @@ export function chosenFile(file, { changed, stored }) {
     preview,
     store,
     state: null,
-    route: STATION_LIST.test(file.name) ? "stations" : "observations",
+    route: routeByName,
   };
   // Counts the changes of state, so that a reply to options since edited is dropped.
   let turn = 0;
@@ -57,11 +68,14 @@ export function chosenFile(file, { changed, stored }) {
     return ++turn;
   }
 
-  const send = (route, dry_run) =>
-    post(route, { body: file, query: { ...options.query(), filename: file.name, dry_run } });
+  async function send(route, dry_run) {
+    const query = { ...options.query(), filename: file.name, dry_run };
+    await requireReadable(file);
+    return post(route, { body: file, query });
+  }
 
   async function read() {
-    const route = options.route() || (STATION_LIST.test(file.name) ? "stations" : "observations");
+    const route = options.route() || routeByName;
     const report = await send(route, true);
     // Read as observations, a station list would fill blanks but correct nothing.
     const isList = !options.route() && report.rows === 0 && report.format === "stations";
@@ -90,7 +104,7 @@ export function chosenFile(file, { changed, stored }) {
   }
 
   async function store() {
-    if (chosen.state !== "ready") return;
+    if (chosen.state !== "ready" || !element.isConnected) return;
     const reply = send(chosen.route, false).then((report) => [chosen.route, report]);
     await settle(enter("storing"), reply, "stored");
     dismiss.focus({ preventScroll: true });
