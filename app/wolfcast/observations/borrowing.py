@@ -50,7 +50,7 @@ class Borrowing:
         def offered(name: str, lenders: Indices, rows: Indices) -> Cells:
             if name != "pressure":
                 return stored[name][lenders]
-            return self._pressure(stored, days, lenders, Datums(*(part[rows] for part in datums())))
+            return self._pressure(stored, days, lenders, datums().take(rows))
 
         merged = {}
         for name in VARIABLES:

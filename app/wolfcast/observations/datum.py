@@ -23,6 +23,9 @@ class Datums(NamedTuple):
     # The first day of surface pressure from an unknown height, which nothing can be matched to.
     unmatched_from: Indices
 
+    def take(self, rows: Indices) -> "Datums":
+        return Datums(self.height[rows], self.sea_level[rows], self.unmatched_from[rows])
+
 
 def find_datums(
     connection: sa.Connection, stations: Sequence[Station], links: Sequence[Link]
@@ -57,7 +60,7 @@ def find_datums(
 def _first_days(connection: sa.Connection, sites: set[int]) -> dict[tuple[int, str], int]:
     if not sites:
         return {}
-    keys = coverage.c["site_id", "variable"]
+    keys = coverage.c.site_id, coverage.c.variable
     query = sa.select(*keys, sa.func.min(coverage.c.first_day)).where(
         among(coverage.c.site_id, sites), coverage.c.variable.in_(["pressure", SURFACE_PRESSURE])
     )

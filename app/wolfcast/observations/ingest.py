@@ -23,6 +23,7 @@ from wolfcast.observations.timeline import Timeline, load_feeds
 from wolfcast.stations.clocks import DAY, local_now
 from wolfcast.store.database import Database
 from wolfcast.store.observations import imports
+from wolfcast.store.reach import declare_reach
 
 # No clock on Earth is ahead of this one.
 _EARLIEST_ZONE = "UTC+14"
@@ -92,7 +93,7 @@ def _store(
     clocks = [local_now(site.timezone or _EARLIEST_ZONE) for site in stations]
     now = np.array(clocks, "M8[s]").astype(np.int64)
 
-    altered = False
+    altered, first_days = False, []
     for rows in spool.portions():
         if not report.issued_at:
             future = rows["start"] > np.where(rows["utc"], time.time(), now[rows["feed"]])
@@ -107,6 +108,7 @@ def _store(
             for extent in split(connection, _extent(rows, whose, bool(report.issued_at))):
                 some = rows[np.isin(whose, extent.owners)]
                 altered |= _add(connection, some, extent, import_id, report)
+                first_days.append(extent.days.start)
 
     report.rows = report.added + report.replaced + report.unchanged + report.rejected
     edited = bool(saved.added or saved.changed)
@@ -116,6 +118,8 @@ def _store(
     if not (altered or edited) and (earlier or not report.variables or not report.unchanged):
         report.id = earlier
         raise _NothingToKeep
+    since = None if edited else min(first_days, default=None)
+    declare_reach(connection, (site.id for site in saved.stations.values()), since)
     report.id = import_id
     stored = report.model_dump(mode="json")
     connection.execute(imports.update().where(imports.c.id == import_id).values(report=stored))

@@ -79,13 +79,18 @@ def _nearest_today(points: Places, stations: Places, today: Indices) -> Indices:
     return today[nearest]
 
 
+def days_read(start: date, end: date, options: Options) -> range:
+    """The days whose values the answers for those days may depend on."""
+    after = LOOK_BACK if options.kind == "fill" else 0
+    return range(day_number(start) - LOOK_BACK, day_number(end) + after + 1)
+
+
 def stored_panels(
     connection: sa.Connection, predictor: Predictor, start: date, end: date, options: Options
 ) -> Panels:
     """Load, when first asked, what the answers for those days may read."""
     model = predictor.model
     forecasts = options.kind in (None, "forecast") and "forecast" in model.kinds
-    after = LOOK_BACK if options.kind == "fill" else 0
 
     @cache
     def panels(hour: int) -> Panel:
@@ -96,7 +101,7 @@ def stored_panels(
             connection,
             predictor.stations,
             predictor.links,
-            range(day_number(start) - LOOK_BACK, day_number(end) + after + 1),
+            days_read(start, end, options),
             hourly=model.hourly and forecasts,
             forecast_hour=hour if forecasts and options.weather in (None, "stored") else None,
         )

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from wolfcast.errors import NotFoundError, WolfcastError
 from wolfcast.inference.model import Model
 from wolfcast.models import registry
-from wolfcast.predictions.answering import Targets, answer
+from wolfcast.predictions.answering import Targets, answer, days_read
 from wolfcast.predictions.block import Block
 from wolfcast.predictions.choice import Options
 from wolfcast.predictions.memo import Memo, NotCachedError
@@ -24,6 +24,7 @@ from wolfcast.stations.catalog import Station
 from wolfcast.stations.clocks import zone
 from wolfcast.store.database import Database
 from wolfcast.store.models import models
+from wolfcast.store.reach import reach_of
 from wolfcast.variables import POLLUTANTS
 from wolfcast.web.dependencies import DatabaseDep
 
@@ -32,12 +33,13 @@ _KEPT_MODELS = 8
 
 
 class _Slot:
-    """A block, and the last view in which it was found to hold."""
+    """A block, the last view in which it was found to hold, and its setting there."""
 
     def __init__(self) -> None:
         self.lock = Lock()
         self.block: Block | None = None
         self.mark: object = None
+        self.setting: object = None
 
 
 class View:
@@ -46,22 +48,24 @@ class View:
     With `wait=False` a method raises NotCachedError where it would query or compute.
     """
 
-    def __init__(self, cache: "Cache") -> None:
+    def __init__(self, cache: "Cache", revision: int) -> None:
         self.database = cache.database
         self._cache = cache
-        # A slot keeps this, and not the view, which would keep its models alive.
-        self._mark = object()
         kept = sa.select(*models.c["pollutant", "version", "digest"]).where(
             models.c.removed_at.is_(None)
         )
         with self.database.read() as connection:
             self.stations = {site.station: site for site in catalog.monitors(connection)}
+            self._reach = reach_of(connection, revision)
             self.live = registry.live_numbers(connection)
             self._digests = {
                 (row.pollutant, row.version): row.digest for row in connection.execute(kept)
             }
         zones = {None, *(station.timezone for station in self.stations.values())}
         self.expires = min(map(_next_midnight, zones))
+        # A slot keeps this, and not the view, which would keep its models alive.
+        self._mark = (revision, self.expires)
+        self._mark_before = (revision - 1, self.expires)
         self._predictors: Memo[Predictor] = Memo(_KEPT_MODELS)
 
     def station(self, name: str) -> Station:
@@ -107,18 +111,33 @@ class View:
         if not slot.lock.acquire(blocking=wait):
             raise NotCachedError
         try:
-            block = slot.block
-            if block is None or slot.mark is not self._mark:
-                if not wait:
-                    raise NotCachedError
-                start, end = predictor.clip(*map(date.fromordinal, (days[0], days[-1])))
-                everyone = np.arange(len(predictor.stations))
-                with self.database.read() as connection:
-                    block = answer(connection, predictor, everyone, start, end, options, block)
-                slot.block, slot.mark = block, self._mark
-            return block
+            if slot.block is not None and slot.mark == self._mark:
+                return slot.block
+            return self._renew(slot, predictor, options, days, wait)
         finally:
             slot.lock.release()
+
+    def _renew(
+        self, slot: _Slot, predictor: Predictor, options: Options, days: range, wait: bool
+    ) -> Block:
+        """A block beyond the reach of the one change since it last held is not even read again."""
+        start, end = predictor.clip(*map(date.fromordinal, (days[0], days[-1])))
+        edges = np.minimum(predictor.last_days, end.toordinal() + 1).tobytes()
+        setting = (predictor.stations, predictor.links, predictor.datums, start, end, edges)
+        block = slot.block
+        if not (
+            block
+            and (slot.mark, slot.setting) == (self._mark_before, setting)
+            and self._reach
+            and self._reach.spares(predictor.sites, days_read(start, end, options).stop - 1)
+        ):
+            if not wait:
+                raise NotCachedError
+            everyone = np.arange(len(predictor.stations))
+            with self.database.read() as connection:
+                block = answer(connection, predictor, everyone, start, end, options, block)
+        slot.block, slot.mark, slot.setting = block, self._mark, setting
+        return block
 
     def answer(
         self, predictor: Predictor, targets: Targets, start: date, end: date, options: Options
@@ -167,7 +186,7 @@ class Cache:
         if revision is None:
             raise NotCachedError
         key = (revision, self._expired_at)
-        view = self._views.get(key, lambda: View(self), wait=wait)
+        view = self._views.get(key, lambda: View(self, revision), wait=wait)
         if time.time() < view.expires:
             return view
         self._expired_at = view.expires

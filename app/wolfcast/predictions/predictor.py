@@ -12,7 +12,9 @@ from wolfcast.errors import InvalidError
 from wolfcast.inference.geography import least_distances_km
 from wolfcast.inference.model import Model
 from wolfcast.inference.panel import MAX_LEAD, Doubles, Indices, Places
+from wolfcast.observations.borrowing import Borrowing
 from wolfcast.observations.coverage import coverage
+from wolfcast.observations.datum import find_datums
 from wolfcast.observations.grids import DAYS, HOURS
 from wolfcast.observations.panels import stored_days
 from wolfcast.predictions.choice import Options
@@ -32,6 +34,8 @@ class Predictor:
     model: Model
     stations: Sequence[Station]
     links: Sequence[Link]
+    # Where the stations' pressure is given, only to be compared.
+    datums: bytes
     # The first and last day of the stations' data, borrowed values and single hours included.
     first_day: date
     last_day: date
@@ -46,6 +50,11 @@ class Predictor:
     @cached_property
     def rows(self) -> dict[str, int]:
         return {station.station: row for row, station in enumerate(self.stations)}
+
+    @cached_property
+    def sites(self) -> frozenset[int]:
+        """The ids of every site whose values can reach an answer."""
+        return frozenset(Borrowing(self.stations, self.links).ids)
 
     @cached_property
     def horizon(self) -> date:
@@ -142,8 +151,9 @@ def load_predictor(connection: sa.Connection, number: int, model: Model) -> Pred
     last_pm = [own[name].last for own in covered for name in own.keys() & POLLUTANTS]
     lasts = [max((span.last.toordinal() for span in own.values()), default=0) for own in covered]
     pm_until = max(last_pm, default=first)
+    datums = np.array(find_datums(connection, stations, links)).tobytes()
     return Predictor(
-        number, model, stations, links, first, last, pm_until, np.array(lasts, np.int64)
+        number, model, stations, links, datums, first, last, pm_until, np.array(lasts, np.int64)
     )
 
 

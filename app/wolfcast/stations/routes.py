@@ -16,6 +16,7 @@ from wolfcast.stations.schemas import (
 )
 from wolfcast.stations.views import link_views, station_views
 from wolfcast.store.observations import sites
+from wolfcast.store.reach import declare_reach
 from wolfcast.variables import VARIABLES
 from wolfcast.web import lists
 from wolfcast.web.dependencies import DatabaseDep
@@ -51,6 +52,7 @@ def save_stations(
             unchanged=len(stations) - len(added) - len(changed),
             items=station_views(connection, list(stations.values())),
         )
+        declare_reach(connection, (site.id for site in stations.values()), None)
         if dry_run:
             connection.rollback()
     return saved

@@ -54,7 +54,7 @@ class Database:
     def change(self) -> Iterator[sa.Connection]:
         """A write that can alter an answer. It raises the revision, whose row lock queues them."""
         with self.write() as connection:
-            connection.execute(revision.update().values(number=revision.c.number + 1))
+            connection.execute(revision.update().values(number=revision.c.number + 1, reach=None))
             yield connection
         self._changed_at = time.monotonic()
 

@@ -15,5 +15,6 @@ revision = sa.Table(
     "revision",
     metadata,
     sa.Column("number", sa.BigInteger, nullable=False),
+    sa.Column("reach", sa.JSON),
     comment="One row, raised by every import, station edit and promotion.",
 )

@@ -1,6 +1,7 @@
+import random
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, timedelta
 from threading import Event
 
 import pytest
@@ -12,6 +13,7 @@ from tests.support.servers import wait_for
 from tests.support.trained import END, network, serve, upload
 from wolfcast.api.application import create_app
 from wolfcast.predictions import tiling
+from wolfcast.predictions.cache import Cache
 from wolfcast.predictions.choice import Options
 from wolfcast.predictions.memo import Memo, NotCachedError
 
@@ -52,6 +54,62 @@ def test_a_block_outlives_only_the_changes_that_it_cannot_see(served, monkeypatc
     assert block() is before
     upload(served, observations=days.query("date == '2024-05-01'").assign(pm25=500))
     assert block() is not before
+
+
+def test_a_block_beyond_an_import_s_reach_is_kept_without_a_query(served, monkeypatch):
+    monkeypatch.setattr(tiling, "BLOCK_CELLS", 4 * 50)
+
+    def block(day, wait):
+        view = served.app.state.predictions.view()
+        return view.block(view.predictors("pm25", None)[0], Options(), day, wait=wait)
+
+    early, late = date(2024, 8, 1), date.fromisoformat(DAY)
+    before, _ = block(early, True), block(late, True)
+    upload(served, observations=network()[1].query(f"date == '{DAY}'").assign(pm25=500))
+    assert block(early, False) is before
+    with pytest.raises(NotCachedError):
+        block(late, False)
+    far = {"station": "far", "latitude": -30, "longitude": 20}
+    for path, row in [
+        ("/stations", far),
+        ("/observations", far | {"date": "2024-07-01", "pm25": 9}),
+    ]:
+        served.post(path, json=row).raise_for_status()
+        assert block(early, False) is before
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_changes_the_cache_answers_as_an_empty_one(served, monkeypatch, seed):
+    monkeypatch.setattr(tiling, "BLOCK_CELLS", 4 * 50)
+    draw, stations = random.Random(seed), network()[0]
+    near = {name: float(stations[name].iloc[0]) + 0.01 for name in ("latitude", "longitude")}
+    asked = [
+        (Options(kind=kind), END - timedelta(ago)) for kind in (None, "fill") for ago in (0, 70)
+    ]
+
+    def cells(cache):
+        view = cache.view()
+        (predictor,) = view.predictors("pm25", None)
+        return [view.block(predictor, *each).cells.tobytes() for each in asked]
+
+    def change():
+        site = draw.choice(["SIM01", "SIM02", "mast"])
+        day = str(END - timedelta(draw.choice([-3, 0, 40, 69, 70, 100])))
+        value = {draw.choice(["pm25", "humidity", "aod"]): draw.uniform(1, 3)}
+        row = {"station": site, "date": day} | value
+        path, body = draw.choice(
+            [
+                *[("/observations", row)] * 3,
+                ("/stations", {"station": site, "elevation_m": draw.randrange(900)} | near),
+                ("/invalidations", {"station": "SIM01", "start": day, "end": day}),
+            ]
+        )
+        served.post(path, json=body).raise_for_status()
+
+    for _ in range(8):
+        for _ in range(draw.choice([1, 1, 2])):
+            change()
+        assert cells(served.app.state.predictions) == cells(Cache(served.app.state.database))
 
 
 def test_a_view_ends_at_the_next_midnight_of_any_station(served):
