@@ -58,6 +58,8 @@ def _while_importing(site: Deployment, requests: Path) -> Iterator[Figure]:
             site.client.add_observations(last.assign(pm25=50 + second, pm10=80 + second))
             time.sleep(1)
     yield _latency("… p99 during a job, and an import of the latest day each second", result[0])
+    # Those imports outlast their load, and what they spoilt is no part of the next figure.
+    load(site.api.url, requests, 2)
     with loading(site.api.url, requests, _BUSY_SECONDS) as result:
         site.client.add_folder(data_folder("italy"))
     yield _latency("… p99 during a job, and an import of italy", result[0])

@@ -1,7 +1,8 @@
 """What a process remembers between requests, and how it knows that it still holds."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, timedelta
 from threading import Lock
 from typing import Annotated
@@ -30,6 +31,7 @@ from wolfcast.web.dependencies import DatabaseDep
 
 _KEPT_BLOCKS = 200
 _KEPT_MODELS = 8
+_WAY_SECONDS = 0.0005
 
 
 class _Slot:
@@ -134,7 +136,7 @@ class View:
             if not wait:
                 raise NotCachedError
             everyone = np.arange(len(predictor.stations))
-            with self.database.read() as connection:
+            with self._cache.computing(), self.database.read() as connection:
                 block = answer(connection, predictor, everyone, start, end, options, block)
         slot.block, slot.mark, slot.setting = block, self._mark, setting
         return block
@@ -168,8 +170,27 @@ class Cache:
         # Two, so that a request that began before a change cannot push out the new view.
         self._views: Memo[View] = Memo(2)
         self._expired_at = 0.0
+        self._computing: list[None] = []
         # Blocks are computed side by side; threads inside BLAS would only fight them for cores.
         threadpool_limits(1, "blas")
+
+    @contextmanager
+    def computing(self) -> Iterator[None]:
+        """Inside, cached answers give way."""
+        self._computing.append(None)
+        try:
+            yield
+        finally:
+            self._computing.pop()
+
+    def give_way(self) -> None:
+        """Let go of the interpreter for a moment if a block is being computed.
+
+        A busy event loop takes it back after every array operation, so that whoever waits for that
+        block would wait five times as long.
+        """
+        if self._computing:
+            time.sleep(_WAY_SECONDS)
 
     def warm(self) -> None:
         """Load the live versions and answer the latest days, which most first requests ask for."""

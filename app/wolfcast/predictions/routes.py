@@ -46,6 +46,7 @@ class _CachedRoute(APIRoute):
                 text = request.scope["query_string"].decode("latin-1")
                 query = DayQuery.model_validate(dict(parse_qsl(text, keep_blank_values=True)))
                 await state.pulse.check()
+                state.predictions.give_way()
                 view = state.predictions.view(wait=False)
                 yardstick = yardstick_for(query, state.settings)
                 return json_response(predict_day(view, query, yardstick, wait=False))
