@@ -1,5 +1,7 @@
 """The few operations on a network's memory that every kernel is made of."""
 
+import llvmlite.binding as llvm
+
 from wolfcast.inference.panel import Floats
 from wolfcast_worker.networks.lanes import (
     LANES,
@@ -15,6 +17,9 @@ from wolfcast_worker.networks.lanes import (
 from wolfcast_worker.networks.layout import GRADIENT, TILE, VELOCITY, Layer
 
 SQUARE = LANES * LANES
+# The rows that one pass of the product sums. Four fit in registers only with AVX-512; elsewhere the
+# compiler drops the two that are not stored. The bits are the same either way.
+_PASS = TILE if llvm.get_host_cpu_features().get("avx512f") else TILE // 2
 
 
 @routine
@@ -31,7 +36,7 @@ def product(
     add: bool,
 ) -> None:
     """out[r] = Σ matrix[r, c] × vectors[c], or that added to out[r]. Rows go by whole tiles."""
-    for _ in range(0, rows, TILE):
+    for _ in range(0, rows, _PASS):
         a = b = c = d = spread(0.0)
         if add:
             a, b = load(memory, out), load(memory, out + out_step)
@@ -45,10 +50,11 @@ def product(
             d = fma(element(memory, at + 3 * row_step), vector, d)
         store(memory, out, a)
         store(memory, out + out_step, b)
-        store(memory, out + 2 * out_step, c)
-        store(memory, out + 3 * out_step, d)
-        out += TILE * out_step
-        matrix += TILE * row_step
+        if _PASS == TILE:
+            store(memory, out + 2 * out_step, c)
+            store(memory, out + 3 * out_step, d)
+        out += _PASS * out_step
+        matrix += _PASS * row_step
 
 
 @routine

@@ -12,7 +12,7 @@ from wolfcast_worker.networks.lanes import LANES
 
 # Four copies of the parameters come first in memory, in this order.
 WEIGHTS, GRADIENT, VELOCITY, AVERAGE = range(4)
-# Rows of a matrix that one pass of the product fills.
+# The most rows of a matrix that one pass of the product fills.
 TILE = 4
 
 Layers = NDArray[Any]
