@@ -34,6 +34,8 @@ _PAPER_DNN: Values = {
     "epochs": 100,
     "max_gradient": 0.25,
     "weight_bound": 1.5,
+    # Among 150 wolves a good one that is dropped by chance is soon replaced.
+    "race_margin": 0.5,
 }
 # The paper gives GA-BP no settings: it has the DBN's budget and a textbook network.
 _PAPER_BP: Values = _PAPER_DNN | {

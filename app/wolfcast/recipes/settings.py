@@ -110,6 +110,8 @@ class WeightSearch(NetworkSettings):
     kind: Literal["weights"] = "weights"
     refine: bool = True
     bits: int = Field(4, ge=2, le=8)
+    # A wolf drops out once its error on the first n rows is 1 + this / √n times the third leader's.
+    race_margin: float = Field(2, ge=0, le=100)
     # Far larger weights overflow in a deep network of unbounded units.
     weight_bound: float = Field(gt=0, le=10)
 

@@ -21,9 +21,6 @@ from wolfcast_worker.networks.trainee import Trainee
 from wolfcast_worker.optimizers.base import Positions
 from wolfcast_worker.optimizers.pack import Pack
 
-# A wolf drops out once its error on the first n rows is 1 + this / √n times the third leader's.
-_DOUBT = 2.0
-
 
 def learn_weights(
     settings: WeightSearch, train: Examples, validation: Examples, seed: int, crew: Crew
@@ -160,7 +157,7 @@ class _Search:
         sums = self.unlimited.copy()
         total = self._error(self.trainees[0], optimizer.leaders[-1], self.unlimited, sums)
         seen = LANES * np.arange(1, len(sums) + 1)
-        limits: Doubles = np.minimum(sums * (1 + _DOUBT / np.sqrt(seen)), total)
+        limits: Doubles = np.minimum(sums * (1 + self.settings.race_margin / np.sqrt(seen)), total)
         return limits
 
     def _error(
