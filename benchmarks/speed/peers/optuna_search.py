@@ -73,7 +73,7 @@ def work(journal: str, seed: int, trials: int, given: dict[str, Any]) -> None:
 
 
 def search(
-    trials: int, cores: int, centre: float, scale: float, **arrays: np.ndarray
+    trials: int, cores: int, seed: int, centre: float, scale: float, **arrays: np.ndarray
 ) -> dict[str, Any]:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     torch.set_num_threads(1)
@@ -85,7 +85,9 @@ def search(
         journal = f"{folder}/journal"
         storage = JournalStorage(JournalFileBackend(journal))
         study = optuna.create_study(study_name="mlp", storage=storage)
-        shares = [(journal, n, len(range(n, trials, cores)), given) for n in range(cores)]
+        shares = [
+            (journal, seed * cores + n, len(range(n, trials, cores)), given) for n in range(cores)
+        ]
         workers = [multiprocessing.get_context("fork").Process(target=work, args=s) for s in shares]
         started = time.time()
         for worker in workers:
