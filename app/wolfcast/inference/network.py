@@ -8,26 +8,21 @@ import numpy as np
 from wolfcast.inference.panel import Doubles, Floats
 
 
-def _sigmoid(z: Doubles) -> Doubles:
+def _one_over_sigmoid(z: Doubles) -> Floats:
+    """1 + exp(−z). Only in float32 does every processor have a quick exponential."""
     # In place: a fresh array for each step would cost more than the arithmetic.
-    values = 0.5 * z
-    np.tanh(values, out=values)
-    values *= 0.5
-    values += 0.5
-    return values
-
-
-def _silu(z: Doubles) -> Doubles:
-    values = _sigmoid(z)
-    values *= z
+    values: Floats = np.negative(z, dtype=np.float32)
+    with np.errstate(over="ignore"):
+        np.exp(values, out=values)
+    values += 1
     return values
 
 
 ACTIVATIONS: dict[str, Callable[[Doubles], Doubles]] = {
-    "sigmoid": _sigmoid,
+    "sigmoid": lambda z: np.reciprocal(_one_over_sigmoid(z), dtype=np.float64),
     "tanh": np.tanh,
     "relu": lambda z: np.maximum(z, 0.0),
-    "silu": _silu,
+    "silu": lambda z: z / _one_over_sigmoid(z),
 }
 
 

@@ -34,7 +34,7 @@ class Regressor:
     def level(self, x: Floats, anchor: Floats | Doubles | None) -> Doubles:
         """The members' weighted mean, before it is turned back into a concentration.
 
-        The networks run in float64: BLAS rounds by the number of rows, which in float32 would show.
+        The networks sum in float64: BLAS rounds by the number of rows, which in float32 would show.
         """
         x = np.asarray(x, np.float32)
         output = np.zeros(len(x))

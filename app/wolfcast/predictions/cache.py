@@ -193,13 +193,15 @@ class Cache:
             time.sleep(_WAY_SECONDS)
 
     def warm(self) -> None:
-        """Load the live versions and answer the latest days, which most first requests ask for."""
+        """Load the live versions and answer the last day and the week ahead, which most ask for."""
         # With no version or no database, the first request will say so.
         with suppress(WolfcastError, sa.exc.DBAPIError):
             view = self.view()
             for predictor in view.predictors(None, None):
                 if predictor.last_days.any():
-                    view.block(predictor, Options(), date.fromordinal(predictor.last_days.max()))
+                    week = int(predictor.last_days.max()), predictor.horizon.toordinal()
+                    for day in predictor.tiling.starts(*week):
+                        view.block(predictor, Options(), date.fromordinal(day))
 
     def view(self, *, wait: bool = True) -> View:
         """A view that is no older than the revision, which is read before anything else."""

@@ -158,4 +158,5 @@ def test_warming_readies_the_latest_days_and_needs_no_model(client):
     cache.warm()
     view = cache.view()
     (predictor,) = view.predictors(None, None, wait=False)
-    assert not view.block(predictor, Options(), END, wait=False).unanswered.all()
+    for day in (END, END + timedelta(7)):
+        assert not view.block(predictor, Options(), day, wait=False).unanswered.all()

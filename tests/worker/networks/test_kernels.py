@@ -10,6 +10,12 @@ from wolfcast_worker.networks.trainee import Descent, Trainee
 
 # Sizes that fill neither whole vectors nor whole tiles.
 SIZES = (35, 37, 6, 1)
+PLAIN = {
+    "sigmoid": lambda z: 1 / (1 + np.exp(-z)),
+    "tanh": np.tanh,
+    "relu": lambda z: np.maximum(z, 0),
+    "silu": lambda z: z / (1 + np.exp(-z)),
+}
 
 
 def uniform(counter):
@@ -34,7 +40,7 @@ def forward(trainee, parameters, x):
     values = x[:, : SIZES[0]].astype(float)
     *hidden, (last, bias) = trainee.layout.split(parameters)
     for weights, biases in hidden:
-        values = ACTIVATIONS[trainee.activation](values @ weights.T + biases)
+        values = PLAIN[trainee.activation](values @ weights.T + biases)
     return (values @ last.T + bias)[:, 0]
 
 
@@ -47,6 +53,13 @@ def finite_differences(trainee, parameters, x, target, weight):
             gradient[address] += loss / (2 * step)
             parameters[address] -= step
     return gradient
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_the_served_activation_is_the_plain_one_at_any_size(activation):
+    z = np.array([-700, -100, -3, -1e-3, 0, 0.5, 100, 1e30, np.nan])
+    expected = pytest.approx(PLAIN[activation](z), rel=1e-6, nan_ok=True)
+    assert ACTIVATIONS[activation](z) == expected
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
