@@ -85,6 +85,7 @@ class Borrowing:
         height = np.where(np.isnan(datums.height) & ~datums.sea_level, own, datums.height)
         target = np.nan_to_num(height)[:, None, None]
         source = np.where(np.isnan(own)[:, None, None], target, own[:, None, None])
+        # What stays at sea level must not fill the gaps in surface pressure of an unknown height.
         late = np.arange(days.start, days.stop) >= datums.unmatched_from[:, None]
         unmatched = np.isnan(height)[:, None] & late
         cells[unmatched & ~np.isnan(own)[:, None]] = sea_level[unmatched] = empty(1)

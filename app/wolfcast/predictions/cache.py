@@ -67,7 +67,6 @@ class View:
         self.expires = min(map(_next_midnight, zones))
         # A slot keeps this, and not the view, which would keep its models alive.
         self._mark = (revision, self.expires)
-        self._mark_before = (revision - 1, self.expires)
         self._predictors: Memo[Predictor] = Memo(_KEPT_MODELS)
 
     def station(self, name: str) -> Station:
@@ -126,10 +125,10 @@ class View:
         start, end = predictor.clip(*map(date.fromordinal, (days[0], days[-1])))
         edges = np.minimum(predictor.last_days, end.toordinal() + 1).tobytes()
         setting = (predictor.stations, predictor.links, predictor.datums, start, end, edges)
-        block = slot.block
+        block, (revision, expires) = slot.block, self._mark
         if not (
             block
-            and (slot.mark, slot.setting) == (self._mark_before, setting)
+            and (slot.mark, slot.setting) == ((revision - 1, expires), setting)
             and self._reach
             and self._reach.spares(predictor.sites, days_read(start, end, options).stop - 1)
         ):
@@ -222,6 +221,7 @@ def _next_midnight(name: str | None) -> float:
 
 
 def _view(request: Request, _: DatabaseDep) -> View:
+    """`DatabaseDep` gives up on a frozen database, for which a view would wait."""
     cache: Cache = request.app.state.predictions
     return cache.view()
 
