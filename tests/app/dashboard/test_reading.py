@@ -71,7 +71,9 @@ def test_the_map_opens_on_old_data_and_follows_the_period_and_the_view(client, p
     expect(page.get_by_role("heading", name="PM2.5, 7 Mar 2024")).to_be_visible()
 
     page.get_by_label("Standard").select_option("china-2012")
-    page.get_by_role("button", name="Show every station").click()
+    grid_asked_after(page, page.get_by_role("button", name="Show every station").click)
+    # A caption that arrives can move the map from under the pointer.
+    expect(page.locator("[aria-busy]")).to_have_count(0)
     expect(page.locator(".marker")).to_have_count(4)
     # Each frame draws the markers anew, so one is found and measured in a single step.
     box = page.evaluate("""async () => {
